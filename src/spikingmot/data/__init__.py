@@ -1,0 +1,1 @@
+"""Sequences of boxes: readers, writers, benchmarks and generated scenes."""
