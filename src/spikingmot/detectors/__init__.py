@@ -1,0 +1,1 @@
+"""Frames or files in, scored boxes out."""
