@@ -1,0 +1,1 @@
+"""Motion predictors: where each track will be in the next frame."""
