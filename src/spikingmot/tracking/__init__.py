@@ -1,0 +1,1 @@
+"""The tracking loop, its associations and life cycle, and the streaming tracker."""

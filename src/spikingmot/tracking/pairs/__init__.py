@@ -1,0 +1,1 @@
+"""Learned association: a network scores each plausible pair of a track and a detection."""
