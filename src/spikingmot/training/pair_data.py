@@ -1,0 +1,125 @@
+"""Batches for the pair network, made by tracking simulated clips with that very network."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+
+from spikingmot.arrays import Floats, Ints
+from spikingmot.data.augment import Augmentation, Range
+from spikingmot.data.sequence import BoxTable, Sequence
+from spikingmot.detectors.simulator import Simulator
+from spikingmot.predictors.base import Predictor
+from spikingmot.predictors.runtime import Arrays, Runner
+from spikingmot.tracking.batch import interleave
+from spikingmot.tracking.life_cycle import LifeCycle
+from spikingmot.tracking.loop import TrackingLoop
+from spikingmot.training.pair_labels import Apprentice, Lesson, identify
+
+# Training tracks by these rules, so that a job's thresholds can change without a new network.
+MIN_LOGIT = -2.0
+LIFE_CYCLE = LifeCycle(birth_score=0.3, confirm_hits=1, max_lost_seconds=5.0, report_score=0.4)
+
+CLIP_FRAMES = 400
+BOXES_A_FRAME = 500  # over all the clips that advance together
+REPLAY_FRAMES = 1_600  # lessons are drawn from this many of the last frames
+PAIRS_A_BATCH = 2_048
+BLOCK = 256  # oneDNN compiles code for each new number of rows, so rows come in whole blocks
+
+
+@dataclass(frozen=True)
+class Footage:
+    """Scenes to train on, and how detections are made from them.
+
+    Args:
+        simulators: Each clip gets one of them, at a severity drawn from its range.
+        share: How many of the training boxes come from here, against the other footage's shares.
+    """
+
+    sequences: list[Sequence]
+    augmentation: Augmentation
+    simulators: list[tuple[Simulator, Range]]
+    share: float = 1.0
+
+    def sample(self, boxes: float, rng: np.random.Generator) -> Iterator[tuple[Sequence, BoxTable]]:
+        """Clips that hold about `boxes` objects a frame between them, with their detections."""
+        clips: list[Sequence] = []
+        while boxes > 0:
+            clips.append(self.augmentation.clip(self.sequences, CLIP_FRAMES, rng))
+            boxes -= max(len(clips[-1].truth) / CLIP_FRAMES, 2)
+        choices = rng.integers(len(self.simulators), size=len(clips))
+        for index, (simulator, severities) in enumerate(self.simulators):
+            own = [clip for clip, choice in zip(clips, choices, strict=True) if choice == index]
+            severity = rng.uniform(*severities, len(own))
+            tables = simulator.simulate([clip.truth for clip in own], rng, severity)
+            for clip, table in zip(own, tables, strict=True):
+                objects, table = self.augmentation.haunt(clip.truth, table, rng)
+                yield replace(clip, truth=objects), self.augmentation.degrade(table, rng)
+
+
+@dataclass(eq=False)
+class Rollouts(pl.LightningDataModule):
+    """Each batch tracks one more frame of many clips, and mixes lessons from recent frames."""
+
+    footage: list[Footage]
+    predictor: Predictor
+    runner: Runner
+    vote_seconds: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def train_dataloader(self) -> Iterator[list[torch.Tensor]]:
+        assert self.trainer is not None
+        rng = np.random.default_rng([self.seed, self.trainer.global_rank, self.trainer.global_step])
+        recent: deque[Lesson] = deque(maxlen=REPLAY_FRAMES)
+        while True:
+            for lesson in self._episode(rng):
+                recent.append(lesson)
+                drawn: list[Lesson] = []
+                while sum(len(lesson.groups) + 1 for lesson in drawn) < PAIRS_A_BATCH:
+                    drawn.append(recent[rng.integers(len(recent))])
+                batch = join(drawn)
+                features, groups = pad(batch.features, batch.groups)
+                extra = len(groups) - len(batch.groups)
+                targets = np.pad(batch.targets, ((0, extra), (0, 0)))
+                weights = np.pad(batch.weights, (0, extra))
+                yield [torch.from_numpy(array) for array in (features, groups, targets, weights)]
+
+    def _episode(self, rng: np.random.Generator) -> Iterator[Lesson]:
+        boxes_a_share = BOXES_A_FRAME / sum(footage.share for footage in self.footage)
+        clips = [c for f in self.footage for c in f.sample(f.share * boxes_a_share, rng)]
+        apprentice = Apprentice(self._run, MIN_LOGIT, LIFE_CYCLE, self.vote_seconds, rng)
+        loop = TrackingLoop(self.predictor, apprentice, np.array([c.fps for c, _ in clips], float))
+        labels = [identify(detections, clip.truth) for clip, detections in clips]
+        for _, detections in interleave([table for _, table in clips], CLIP_FRAMES, labels):
+            loop.step(detections)
+            while apprentice.lessons:
+                yield apprentice.lessons.pop()
+
+    def _run(self, inputs: Arrays) -> Arrays:
+        """Run the network in the trainer's precision."""
+        assert self.trainer is not None
+        features, groups = pad(inputs["features"], inputs["groups"])
+        with self.trainer.precision_plugin.forward_context():
+            logits = self.runner({"features": features, "groups": groups})["logits"]
+        return {"logits": logits[: len(inputs["groups"])]}
+
+
+def pad(features: Floats, groups: Ints) -> tuple[Floats, Ints]:
+    """Fill the last block with blank pairs that have no rivals."""
+    extra = -len(groups) % BLOCK
+    alone = groups.size + np.arange(2 * extra).reshape(extra, 2)
+    blank = np.zeros((extra, features.shape[1]), features.dtype)
+    return np.concatenate([features, blank]), np.concatenate([groups, alone])
+
+
+def join(lessons: list[Lesson]) -> Lesson:
+    joined = Lesson._make(map(np.concatenate, zip(*lessons, strict=True)))
+    sizes = np.array([len(lesson.groups) for lesson in lessons])
+    joined.groups[:] += np.repeat(2 * (sizes.cumsum() - sizes), sizes)[:, None]
+    return joined
