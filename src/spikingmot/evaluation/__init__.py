@@ -1,0 +1,1 @@
+"""TrackEval scores, intervals and energy estimates."""
