@@ -1,0 +1,2 @@
+_target_: spikingmot.data.dancetrack.DanceTrack
+root: null  # the official download, unpacked; null fetches the boxes alone

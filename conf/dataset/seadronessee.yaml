@@ -1,0 +1,2 @@
+_target_: spikingmot.data.seadronessee.SeaDronesSee
+root: null  # required: the folder that holds annotations/ and detections/

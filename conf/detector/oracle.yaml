@@ -1,0 +1,2 @@
+# The ground truth, without its identities.
+_target_: spikingmot.detectors.oracle.Oracle

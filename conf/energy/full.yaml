@@ -1,0 +1,4 @@
+# Every frame of the split.
+sequences: null
+frames: null
+every: 1

@@ -1,0 +1,2 @@
+defaults: [lif, _self_]
+_target_: spikingmot.spiking.neurons.PLIF

@@ -1,0 +1,3 @@
+# SORT's Kalman filter, on centre, area and aspect.
+defaults: [kalman, _self_]
+form: xysr
