@@ -1,0 +1,3 @@
+from spikingmot.cli import main
+
+main()
