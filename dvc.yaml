@@ -74,6 +74,7 @@ stages:
       - conf/association/bytetrack.yaml
       - conf/association/height.yaml
       - conf/association/iou.yaml
+      - conf/association/patching.yaml
       - conf/energy/sampled.yaml
     outs:
       - results/recipes/tracking.json: {cache: false}

@@ -65,7 +65,7 @@ benchmarks:
 supplied_detectors: {spikeyolo_23m: SY23M, spikeyolo_69m: SY69M}
 
 # The pair networks of SpikingMOT+, each a file of conf/recipe/, which holds its budget.
-pair_options: association.train.precision=bf16-mixed  # 32-true is faster without bfloat16 hardware
+pair_options: association.train.precision=32-true  # bf16-mixed is faster with bfloat16 hardware
 pairs:
   default: {recipe: default}
   without_dancetrack:
@@ -99,6 +99,7 @@ rows:
       train: predictor=mambatrack
       benchmarks: [main, detectors, halves, supplied]
       cost: true
+    mambatrack_patching: {model: mambatrack, options: association=patching, benchmarks: [main]}
   timesteps:
     spikingmot_4x1:
       train: predictor=spikingmot neuron.timesteps=4

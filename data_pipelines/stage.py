@@ -62,13 +62,12 @@ def dependencies(without: Path | None = None) -> dict[str, str]:
     if "DVC_STAGE" not in os.environ:
         raise SystemExit("This script is a stage of the pipeline. Run it with `dvc repro`.")
     name, _, key = os.environ["DVC_STAGE"].partition("@")
-    stages: Any = OmegaConf.to_container(OmegaConf.load("dvc.yaml"))
-    stage = stages["stages"][name]
-    items = stage.get("foreach")
-    item = items[key] if isinstance(items, dict) else key
-    paths = [path.replace("${item}", item) for path in stage.get("do", stage)["deps"]]
-    if name == "pairs":
-        paths = [path.replace("${item.recipe}", params()[name][key]["recipe"]) for path in paths]
+    # DVC's ${...} is OmegaConf's too, so the same library can fill it in.
+    stage = OmegaConf.load("dvc.yaml").stages[name]
+    known = OmegaConf.merge(params(), {"stage": stage})
+    items = known.stage.get("foreach")
+    known.item = items[key] if isinstance(items, DictConfig) else key
+    paths = known.stage.get("do", known.stage).deps
     return {path: checksum(Path(path)) for path in paths if Path(path) != without}
 
 

@@ -7,7 +7,8 @@ network:
 
 # The thresholds are from a small grid on the `tune` halves.
 min_logit: -0.75  # what a pair must beat
-birth_score: 0.15  # these two apply to the network's probability that a box is a real object
+birth_score: 0.15  # these three apply to the network's probability that a box is a real object
+confirm_score: 0.4
 report_score: 0.4
 confirm_hits: 1
 max_lost_seconds: 5.0

@@ -1,7 +1,6 @@
 """Detections made from true boxes, with the errors of a real detector. See docs/simulator.md."""
 
-import hashlib
-from dataclasses import asdict, astuple, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 from zipfile import BadZipFile
@@ -14,7 +13,7 @@ from spikingmot.arrays import Bools, Floats, Ints, kernel
 from spikingmot.data.atomic import atomic_path
 from spikingmot.data.dataset import Dataset
 from spikingmot.data.download import data_folder
-from spikingmot.data.sequence import NO_ID, BoxTable, Sequence
+from spikingmot.data.sequence import NO_ID, BoxTable, Sequence, digest
 from spikingmot.detectors.base import Detector
 from spikingmot.detectors.files import DetectionFiles
 from spikingmot.detectors.simulator_evidence import Clutter, explain, find_overlaps, largest_overlap
@@ -185,13 +184,10 @@ def fitted_simulator(dataset: Dataset, detector: Detector | None = None) -> Simu
     """
     sequences = dataset.sequences("tune")
     detections = (detector or DetectionFiles()).detect(dataset, "tune")
-    key = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.glob("simulator*.py")):
-        key.update(source.read_bytes())
-    for table in [*(sequence.truth for sequence in sequences), *detections]:
-        for column in astuple(table):
-            key.update(column.tobytes())
-    path = data_folder() / "simulators" / f"{key.hexdigest()[:20]}.npz"
+    sources = sorted(Path(__file__).parent.glob("simulator*.py"))
+    tables = [*(sequence.truth for sequence in sequences), *detections]
+    key = digest(tables, b"".join(source.read_bytes() for source in sources))
+    path = data_folder() / "simulators" / f"{key[:20]}.npz"
     if not path.exists():
         Simulator.fit(sequences, detections).save(path)
     return Simulator.load(path)

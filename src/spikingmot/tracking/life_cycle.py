@@ -22,12 +22,14 @@ class LifeCycle:
             first tracks of a video get theirs at once.
         max_lost_seconds: How long a track with an id outlives its last match.
         report_score: A box that scores less keeps its track alive, but is given no id.
+        confirm_score: What the box that earns a track its id must score.
     """
 
     birth_score: float = 0.7
     confirm_hits: int = 2
     max_lost_seconds: float = 1.0
     report_score: float = 0.0
+    confirm_score: float = 0.0
 
     def counters(self, fps: Floats) -> Ints:
         """The counters of streams that have not begun. Ids count from 1 in each."""
@@ -46,6 +48,7 @@ def advance_lives(
     birth_score: float,
     confirm_hits: int,
     report_score: float,
+    confirm_score: float,
 ) -> tuple[Ints, Ints, Ints, Ints]:
     """Age the tracks by one frame, in place.
 
@@ -62,7 +65,7 @@ def advance_lives(
             is_free[detection] = False
             life[track, HITS] += 1
             life[track, MISSES] = 0
-            if scores[detection] >= report_score and life[track, HITS] >= confirm_hits:
+            if scores[detection] >= confirm_score and life[track, HITS] >= confirm_hits:
                 _confirm(life, track, counters)
             if scores[detection] >= report_score:
                 ids[detection] = life[track, ID]
@@ -79,7 +82,7 @@ def advance_lives(
         stream = streams[detection]
         born[track, STREAM], born[track, CLASS] = stream, classes[detection]
         born[track, ID], born[track, HITS] = NO_ID, 1
-        if scores[detection] >= report_score and (confirm_hits <= 1 or is_opening[stream]):
+        if scores[detection] >= confirm_score and (confirm_hits <= 1 or is_opening[stream]):
             _confirm(born, track, counters)
             ids[detection] = born[track, ID]
     return ids, survivors[:survivor_count], births, born

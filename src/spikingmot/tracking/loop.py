@@ -50,6 +50,7 @@ class TrackingLoop:
             rules.birth_score,
             rules.confirm_hits,
             rules.report_score,
+            rules.confirm_score,
         )
         if len(survivors) < len(matches):
             tracks.keep(survivors)

@@ -21,7 +21,7 @@ from spikingmot.training.pair_labels import Apprentice, Lesson, identify
 
 # Training tracks by these rules, so that a job's thresholds can change without a new network.
 MIN_LOGIT = -2.0
-LIFE_CYCLE = LifeCycle(birth_score=0.3, confirm_hits=1, max_lost_seconds=5.0, report_score=0.4)
+LIFE_CYCLE = LifeCycle(birth_score=0.2, confirm_hits=1, max_lost_seconds=5.0, confirm_score=0.5)
 
 CLIP_FRAMES = 400
 BOXES_A_FRAME = 500  # over all the clips that advance together

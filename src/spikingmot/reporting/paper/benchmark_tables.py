@@ -8,7 +8,7 @@ CLASSICAL = ("sort", "bytetrack", "ocsort", "botsort")
 LEARNED = ("motiontrack", "sportmamba", "diffmot", "mambamot_plus", "mambatrack", "trackssm")
 _OURS = (
     *("none", "kalman", "kalman_searched", *CLASSICAL, "botsort_camera", "lstm", *LEARNED),
-    *("spikingmot", "spikingmot_4x1", "spikingmot_1x4"),
+    *("mambatrack_patching", "spikingmot", "spikingmot_4x1", "spikingmot_1x4"),
     *("kalman_height", "spikingmot_height"),
 )
 _RUNS_AS = {
@@ -19,6 +19,7 @@ _RUNS_AS = {
     "diffmot": "predictor only, no ReID",
     "mambamot_plus": "predictor only, no offline merge",
     "mambatrack": "predictor only, no patching",
+    "mambatrack_patching": "association=patching, its own",
     "motiontrack": "predictor only",
     "trackssm": "predictor only",
 }

@@ -41,6 +41,7 @@ LABELS = {
     "spikingmot": "SpikingMOT",
     "kalman_height": "Kalman filter, height overlap",
     "spikingmot_height": "SpikingMOT, height overlap",
+    "mambatrack_patching": "MambaTrack, patching",
     "spikingmot_4x1": "SpikingMOT 4×1",
     "spikingmot_1x4": "SpikingMOT 1×4",
     "plus": "SpikingMOT+",
