@@ -40,6 +40,14 @@ def test_a_folder_gives_a_folder(cli, boxes, tmp_path, layout):
     assert Path("out/a.txt").read_text() == Path("out/b.txt").read_text() != ""
 
 
+def test_an_output_named_as_a_file_takes_one_sequence(cli, boxes):
+    boxes("in/a/det/det.txt")
+    boxes("in/b/det/det.txt")
+    assert cli("track in/a -o out.txt --model sort").code == 0
+    assert len(read_tracks("out.txt")) == 20
+    assert "2 sequences, so -o must name a folder" in cli("track in -o both.txt").err
+
+
 def test_the_frame_rate_comes_from_seqinfo_unless_given(cli, boxes):
     boxes("clip/det/det.txt", [*range(1, 11), *range(26, 36)])
     Path("clip/seqinfo.ini").write_text("[Sequence]\nframeRate=5\n")

@@ -7,6 +7,7 @@ from PIL import Image
 
 from spikingmot import Tracker
 from spikingmot.cli import main, track_video
+from spikingmot.data.layout import read_info
 from spikingmot.data.mot_format import read_tracks
 from spikingmot.data.video import open_video, write_video
 from spikingmot.detectors.frames import Found, FrameDetector
@@ -48,6 +49,11 @@ def track(*arguments):
     with pytest.raises(SystemExit) as stop:
         main(["track", "--model", "bytetrack", "-o", "out.txt", *arguments])
     return stop.value.code
+
+
+def test_detections_saved_into_a_sequence_keep_the_videos_rate():
+    assert track("in.mkv", "--save-detections", "clips/a/det/det.txt") == 0
+    assert read_info(Path("clips/a")).fps == 12
 
 
 def test_a_video_becomes_tracks_and_a_rendering_at_its_own_rate():

@@ -23,6 +23,7 @@ SAVED_FORMS = {
     "header": HEADER + CLEAN,
     "title, comment and empty rows": f"Export\n\n{HEADER}{CLEAN},,,\n# the end\n",
     "pandas header": "0,1,2,3,4,5,6,7,8,9\n" + CLEAN,
+    "pandas index": ",0,1,2,3,4,5,6,7,8,9\n0," + CLEAN.replace("\n2,", "\n1,2,"),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "quoted": CLEAN.replace("100.5", '"100.5"'),
     "unsorted": "".join(reversed(CLEAN.splitlines(keepends=True))),
@@ -57,6 +58,18 @@ def test_files_as_people_save_them(saved, form):
     assert table.classes.tolist() == [1, 1]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 1 9 9 5 5 1.000",
+        "1,1,9,9,5,5,0.87\n2,1,9,9,5,5,1",
+        "1,1,9,9,5,5,0.50\n2,1,9,9,5,5,1\n3,1,9,9,5,5,1",
+    ],
+)
+def test_a_whole_last_value_needs_no_line_break(saved, text):
+    assert read_table(saved(text)).scores[-1] == 1
+
+
 def test_six_columns_have_no_score(saved):
     assert read_table(saved("1,1,10,10,5,5")).scores.tolist() == [-1]
 
@@ -74,6 +87,8 @@ def test_empty_files(saved, text):
         (CLEAN.replace("400", ""), "line 2: a value is missing"),
         (CLEAN.replace("2,4", "#REF!,4"), "line 2: a value is missing"),
         (HEADER + CLEAN * 50 + "\n3,4,400,11", "line 103: expected 10 values.*found 4"),
+        ("1,1,10,10,5,5,0.90\n2,1,10,10,5,5,0.8", "line 2: the file seems cut short"),
+        ("when,id,x1,y1,x2,y2\n1,1,10,10,15,15\n", "no column called frame"),
         ("1,1,10,10,5\n", "line 1: expected 6 or more values"),
         (CLEAN.replace("2,4", "2.5,4"), "line 2: the frame is 2.5"),
         (CLEAN.replace("2,4", "-2,4"), "line 2: the frame is -2"),

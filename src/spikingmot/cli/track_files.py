@@ -12,10 +12,12 @@ from spikingmot.data.atomic import atomic_path
 from spikingmot.data.layout import DEFAULT_FPS, find_tables, read_info, sequence_folder
 from spikingmot.data.mot_format import read_table, write_table
 from spikingmot.data.sequence import BoxTable
+from spikingmot.errors import InputError
 from spikingmot.tracking import offline
 from spikingmot.tracking.tracker import Tracker, track_table
 
 ENOUGH_FRAMES = 10  # to tell a pattern from chance
+FEW_TRACKED = 0.05  # of the boxes
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +46,7 @@ class Settings:
 
 def track_files(source: Path, output: Path, settings: Settings) -> None:
     """Every input is read before any is tracked, and the outputs appear together or not at all."""
-    if source.is_dir():
-        files = {output / f"{name}.txt": file for name, file in find_tables(source, "det").items()}
-    else:
-        files = {output: source}
+    files = _sources_by_output(source, output)
     check_outputs(files, files.values())
     rates = [read_info(sequence_folder(file)).fps for file in files.values()]
     trackers = {rate: settings.tracker(rate) for rate in set(rates)}
@@ -67,6 +66,19 @@ def track_files(source: Path, output: Path, settings: Settings) -> None:
     settings.report(output, track_count, box_count)
 
 
+def _sources_by_output(source: Path, output: Path) -> dict[Path, Path]:
+    if not source.is_dir():
+        return {output: source}
+    found = find_tables(source, "det")
+    if output.suffix.lower() not in (".txt", ".csv") or output.is_dir():
+        return {output / f"{name}.txt": file for name, file in found.items()}
+    if len(found) > 1:
+        raise InputError(
+            f"{source} holds {len(found)} sequences, so -o must name a folder, not {output}."
+        )
+    return {output: found.popitem()[1]}
+
+
 def _warn_if_odd(file: Path, detections: BoxTable, tracks: BoxTable) -> None:
     """Name the usual causes of a result that is empty or in shreds."""
     frames = np.unique(detections.frames)
@@ -77,6 +89,11 @@ def _warn_if_odd(file: Path, detections: BoxTable, tracks: BoxTable) -> None:
         )
     elif len(detections) and not len(tracks):
         log.warning(f"{file}: no track was found. Check the scores and the frame numbers.")
+    elif len(tracks) < FEW_TRACKED * len(detections):
+        log.warning(
+            f"{file}: only {len(tracks):,} of {len(detections):,} boxes got an id. Scores are "
+            f"judged against the highest, {detections.scores.max():.3g}: should it be so high?"
+        )
     elif len(frames) > ENOUGH_FRAMES and len(tracks) < 1.5 * len(np.unique(tracks.ids)):
         log.warning(
             f"{file}: most tracks last one frame. Check that the columns are frame, id, left, top, "

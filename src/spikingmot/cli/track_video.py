@@ -18,6 +18,7 @@ from spikingmot.cli.terminal import check_outputs, progress, say
 from spikingmot.cli.track_files import Settings
 from spikingmot.data.atomic import atomic_path
 from spikingmot.data.frames import Pixels
+from spikingmot.data.layout import keep_frame_rate
 from spikingmot.data.mot_format import read_table, write_rows, write_table
 from spikingmot.data.sequence import NO_ID, BoxTable
 from spikingmot.data.video import check_writable, open_video, write_video
@@ -29,8 +30,6 @@ from spikingmot.errors import InputError
 from spikingmot.reporting.drawing import Canvas, draw_frame
 from spikingmot.tracking.appearance import Embedder
 from spikingmot.tracking.camera import CameraMotion
-from spikingmot.tracking.deepsort import DeepSort
-from spikingmot.tracking.model import load_model
 from spikingmot.tracking.tracker import Tracker
 
 INTERRUPTED = 130
@@ -67,8 +66,9 @@ def track_video(source: Path, output: Path, settings: Settings, options: VideoSe
         tracker = settings.tracker(video.fps)
         detect = _detector(detector, options.classes)
         if options.save_detections:
-            detect = stack.enter_context(_recorded(detect, options.save_detections))
-        step = _frame_tracker(tracker, settings.model, detect, options)
+            known_fps = settings.fps or video.fps
+            detect = stack.enter_context(_recorded(detect, options.save_detections, known_fps))
+        step = _frame_tracker(tracker, detect, options)
 
         rows_path = stack.enter_context(atomic_path(output))
         draw = stack.enter_context(_renderer(render, tracker.fps)) if render else None
@@ -156,7 +156,7 @@ def _stored_detections(path: Path, classes: list[str] | None) -> Detect:
 
 
 @contextmanager
-def _recorded(detect: Detect, path: Path) -> Iterator[Detect]:
+def _recorded(detect: Detect, path: Path, fps: float) -> Iterator[Detect]:
     """`detect`, with all that it finds written to `path`."""
     with atomic_path(path) as temporary, temporary.open("w", newline="\n") as rows:
 
@@ -166,13 +166,15 @@ def _recorded(detect: Detect, path: Path) -> Iterator[Detect]:
             return found
 
         yield record
+    if fps:
+        keep_frame_rate(path, fps)
 
 
 def _frame_tracker(
-    tracker: Tracker, model: str, detect: Detect, options: VideoSettings
+    tracker: Tracker, detect: Detect, options: VideoSettings
 ) -> Callable[[int, Pixels], BoxTable]:
     camera = CameraMotion(options.camera) if options.camera else None
-    embedder = Embedder() if isinstance(load_model(model).association, DeepSort) else None
+    embedder = Embedder() if tracker.uses_embeddings else None
 
     def step(frame: int, image: Pixels) -> BoxTable:
         boxes, scores, classes = detect(frame, image)

@@ -8,10 +8,11 @@ import numpy as np
 from spikingmot.arrays import Floats
 from spikingmot.boxes import from_cxcywh, to_ltwh
 from spikingmot.data.text_rows import TextRows
+from spikingmot.errors import InputError
 
 # Spellings, best first, in lower case without punctuation or a leading "bb", "bbox" or "box".
 _SPELLINGS = {
-    "frame": "frame frameid frameidx frameindex frameno framenum framenumber",
+    "frame": "frame frameid frameidx frameindex frameno framenum framenumber imageid",
     "id": "id trackid trackerid objectid objid targetid track identity",
     "left": "left x1 xmin x",
     "top": "top y1 ymin y",
@@ -36,6 +37,8 @@ log = logging.getLogger(__name__)
 
 def in_mot_order(rows: TextRows) -> Floats:
     """The file's values, rearranged if its header names a frame and a box in another order."""
+    if rows.header[:3] == ["", "0", "1"]:  # pandas' index, before columns that it has numbered
+        return rows.values[:, 1:]
     names = [re.sub(r"^(bbox|bb|box)|[\W_]", "", name.lower()) for name in rows.header]
     places = {
         column: names.index(spelling)
@@ -47,8 +50,10 @@ def in_mot_order(rows: TextRows) -> Floats:
     usual = form == _ORDER[2:6] and all(places.get(name, n) == n for n, name in enumerate(_ORDER))
     if usual and "class" not in places and any(names[7:8]):
         return rows.values[:, :7]  # the eighth column is named as something else
-    if usual or form is None or "frame" not in places:
+    if usual or form is None:
         return rows.values
+    if "frame" not in places:
+        raise InputError(f"{rows.path}: the header names a box, but no column called frame.")
     if len(names) != rows.values.shape[1]:
         rows.refuse(0, f"the header names {len(names)} columns, but this row has another number.")
     explained = set(places.values()) | set(np.flatnonzero(np.isnan(rows.values[0])))

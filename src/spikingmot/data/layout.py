@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from spikingmot.data.atomic import atomic_path
 from spikingmot.data.mot_format import MAX_FRAME, read_truth
 from spikingmot.data.sequence import Sequence
 from spikingmot.data.text_rows import read_text
@@ -51,6 +52,14 @@ def read_info(folder: Path) -> SequenceInfo:
 
     length, width, height = (int(number(key)) for key in ("seqLength", "imWidth", "imHeight"))
     return SequenceInfo(number("frameRate"), length, width, height, entries.get("imdir", "img1"))
+
+
+def keep_frame_rate(file: Path, fps: float) -> None:
+    """Give a new `<sequence>/det/det.txt` the `seqinfo.ini` from which its readers take `fps`."""
+    path = sequence_folder(file) / "seqinfo.ini"
+    if file.parts[-2:] == ("det", "det.txt") and not path.exists():
+        with atomic_path(path) as temporary:
+            temporary.write_text(f"[Sequence]\nframeRate={fps:g}\n")
 
 
 def sequence_folder(file: Path) -> Path:

@@ -21,6 +21,8 @@ _MAX_TITLE_LINES = 100
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #REF! or #N/A
 _NUMBER = re.compile(r"[-+]?([\d.]+(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _SURE_DECIMAL = re.compile(r"(\d\d|0)\.|\.(?!\d{3}\b)")
+_FRACTION = re.compile(r"\.\d*$|$")
+_ROWS_FOR_A_PATTERN = 100
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ def read_rows(path: Path) -> TextRows:
     delimiter = _delimiter_of(lines[start])
     lines[:start] = [""] * start
     lines = ["" if line[:1] == "#" and _COMMENT.match(line) else line for line in lines]
-    if delimiter != ",":
+    if delimiter in (";", "\t") or (delimiter is None and any("," in line for line in lines)):
         lines = _with_decimal_points(path, lines)
     header = _fields(titles[-1].lstrip("# "), delimiter) if titles else []
     text_columns = _text_columns(header, [line for line in lines if line], delimiter)
@@ -86,6 +88,7 @@ def read_rows(path: Path) -> TextRows:
         values = parse(lines)
     except ValueError:
         raise _locate_fault(path, lines, start, delimiter, parse) from None
+    _check_last_value(path, lines)
     for column in text_columns:
         log.warning(f"{path}: the column {header[column]!r} holds text, and is not used.")
     return TextRows(path, values, header, lines)
@@ -122,6 +125,19 @@ def _with_decimal_points(path: Path, lines: list[str]) -> list[str]:
             f"{lines[marked[0]][:120]!r}. Save the file without thousands separators."
         )
     return pointed
+
+
+def _check_last_value(path: Path, lines: list[str]) -> None:
+    """Refuse a file that stops, with no line break, short of the decimals that its rows pad to."""
+    rows = [row for row in lines[-_ROWS_FOR_A_PATTERN:-1] if row]
+    *usual, last = (_FRACTION.findall(row[-30:])[0] for row in [*rows, lines[-1]])
+    widths = set(map(len, usual))
+    is_padded = len(widths) == 1 and any(len(f) > 2 and f.endswith("0") for f in usual)
+    if lines[-1] and is_padded and len(last) < max(widths):
+        raise InputError(
+            f"{path}, line {len(lines)}: the file seems cut short within its last value: "
+            f"{lines[-1][:120]!r}. If it is whole, end it with a line break."
+        )
 
 
 def _text_columns(header: list[str], rows: list[str], delimiter: str | None) -> list[int]:

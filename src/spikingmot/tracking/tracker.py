@@ -39,7 +39,7 @@ class Tracker:
             raise InputError(f"fps must be above 0 and at most {MAX_FPS:,}, not {fps!r}.")
         self.fps: float = fps
         self._model = load_model(model)
-        self._uses_embeddings = getattr(self._model.association, "uses_embeddings", False)
+        self.uses_embeddings: bool = getattr(self._model.association, "uses_embeddings", False)
         self.reset()
 
     def reset(self) -> None:
@@ -65,7 +65,7 @@ class Tracker:
 
         Args:
             boxes_xyxy: (n, 4) rows of x1, y1, x2, y2, as a list, an array or a tensor.
-            scores: (n,) confidences, usually from 0 to 1. Without them, every box is trusted.
+            scores: (n,) confidences, usually from 0 to 1. Without them, all count as 1.
             classes: (n,) whole numbers. A track never changes class.
             frame: This frame's number. Frames skipped since the last call count as empty.
             warp: The camera's (2, 3) affine motion from the previous call's frame to this one.
@@ -86,7 +86,7 @@ class Tracker:
         kinds = streams if classes is None else inputs.as_classes(classes, count)
         appearance = None if embeddings is None else inputs.as_embeddings(embeddings, count)
         warps = None if warp is None else inputs.as_warps(warp)
-        if self._uses_embeddings and count:
+        if self.uses_embeddings and count:
             self._embedding_width = inputs.embedding_width(appearance, self._embedding_width)
         self._advance_to(frame)
 
