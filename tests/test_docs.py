@@ -1,9 +1,11 @@
 """The examples of the README and the docs, run as they are written."""
 
+import json
 import re
 import shlex
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from PIL import Image
@@ -62,6 +64,24 @@ def test_commands_succeed_and_write_their_outputs(page, monkeypatch):
             cli.main(words[1:])
         assert not stop.value.code
         assert "-o" not in words or Path(words[words.index("-o") + 1]).exists()
+
+
+def test_the_example_predictor_and_neuron_train_and_track(monkeypatch):
+    module = sys.modules["spikingmot.predictors.perceptron"] = ModuleType("perceptron")
+    exec("\n".join(blocks("docs/adding-a-predictor.md", "python")), vars(module))
+    Path("mine/predictor").mkdir(parents=True)
+    Path("mine/predictor/perceptron.yaml").write_text(*blocks("docs/adding-a-predictor.md", "yaml"))
+    options = (
+        "-cd mine -m predictor=perceptron,spikingmot neuron=if hydra.sweep.dir=both logger=none "
+        "neuron._target_=spikingmot.predictors.perceptron.Saturating train.steps=2 export=false "
+        "dataset.train_scenes=2 dataset.val_scenes=2 dataset.length=30"
+    )
+    monkeypatch.setattr(sys, "argv", ["spikingmot-run", *options.split()])
+    experiment.main()
+    dense, spiking = (json.loads(Path(f"both/{job}/metrics.json").read_text()) for job in (0, 1))
+    assert min(dense["HOTA"], spiking["HOTA"]) > 50
+    assert dense["params"] == (20 + 1) * 128 + (128 + 1) * 4
+    assert 0 < spiking["spike_rate"] < 1
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -23,6 +23,8 @@ ROOT = Path(__file__).parents[2]
         ("association.gate=high", "association.gate must be a number"),
         ("neuron.timesteps=1.5", "timesteps must be a whole number"),
         ("+predictor.colour=red", "unexpected keyword argument 'colour'"),
+        ("neuron._target_=absent.Neuron", "Error loading 'absent.Neuron'"),
+        ("predictor._target_=absent.Model", "Error loading 'absent.Model'"),
         ("split=test", "The choices are train, val, tune, check."),
         ("train.datasets=[mot18]", "Choose from dancetrack, folder, mot17"),
         ("search=true", "A search may see only split=tune"),

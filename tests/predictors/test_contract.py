@@ -20,7 +20,8 @@ from spikingmot.training.motion_data import ClipSampler, unbroken_tracks
 
 CONF = Path(__file__).parents[2] / "conf"
 FILES = sorted(CONF.glob("predictor/*.yaml"))
-NEURONS = ["neuron=if", "neuron=plif", "neuron=alif", "neuron.timesteps=4", "neuron.levels=4"]
+NEURONS = [f"neuron={file.stem}" for file in sorted(CONF.glob("neuron/*.yaml"))]
+NEURONS += ["neuron.timesteps=4", "neuron.levels=4"]
 EVERY = [f"predictor={file.stem}" for file in FILES] + NEURONS
 # An export takes seconds, so it is tested once for each network, and not for each variant.
 NETWORKS = [f"predictor={file.stem}" for file in FILES if "sizes:" in file.read_text()]

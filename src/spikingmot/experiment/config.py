@@ -47,6 +47,13 @@ def build(settings: dict[str, Any], name: str) -> Any:
         raise
 
 
+def find_target(settings: dict[str, Any], name: str) -> Any:
+    try:
+        return hydra.utils.get_object(settings["_target_"])
+    except ImportError as error:
+        raise InputError(f"{name}: {' '.join(str(error).split())}") from None
+
+
 def check_kind(name: str, value: object, kind: object) -> None:
     """Refuse a value that is not the flag or number that the option `name` takes."""
     if kind in _KINDS and type(value) is not kind and (type(value), kind) != (int, float):
@@ -60,7 +67,7 @@ def check_count(name: str, value: Any, least: int = 1) -> None:
 
 
 def _check_arguments(settings: dict[str, Any], name: str) -> None:
-    target = hydra.utils.get_object(settings["_target_"])
+    target = find_target(settings, name)
     kinds = get_type_hints(vars(target).get("__init__", target))
     for key, value in settings.items():
         check_kind(f"{name}.{key}", value, kinds.get(key))

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from omegaconf import DictConfig, OmegaConf
 
 from spikingmot.data.atomic import atomic_path
@@ -25,6 +26,7 @@ from spikingmot.experiment.config import plain
 from spikingmot.experiment.inputs import Inputs, load_inputs
 from spikingmot.experiment.predictor import prepare_predictor
 from spikingmot.predictors.base import Predictor
+from spikingmot.tracking.assignment import Matching
 from spikingmot.tracking.association import Association
 from spikingmot.tracking.model import can_save, save_model
 from spikingmot.tracking.offline import finish
@@ -102,7 +104,9 @@ def _track(
     inputs: Inputs, predictor: Predictor, association: Association
 ) -> tuple[list[BoxTable], float]:
     """The tracks, and the frames a second at which the loop made them."""
-    inputs.track(predictor, association, inputs.subset(1, WARM_UP_FRAMES))  # loads the kernels
+    # Load the kernels first, with those of the solver, which only a knot of pairs calls for.
+    inputs.track(predictor, association, inputs.subset(1, WARM_UP_FRAMES))
+    Matching(2, 2).assign(np.array([0, 0, 1]), np.array([0, 1, 0]), np.array([3.0, 2.0, 2.0]))
     everything = dict(enumerate(inputs.sequences))
     wall, cpu = time.perf_counter(), time.process_time()
     tracks = inputs.track(predictor, association, everything)

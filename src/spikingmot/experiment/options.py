@@ -9,7 +9,14 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError
 
 from spikingmot.errors import InputError
-from spikingmot.experiment.config import check_count, check_kind, named_settings, plain
+from spikingmot.experiment.config import (
+    CONF,
+    check_count,
+    check_kind,
+    find_target,
+    named_settings,
+    plain,
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +38,18 @@ def check_options(cfg: DictConfig) -> None:
     for limit in ("sequences", "frames"):
         if cfg.energy[limit] is not None:
             check_count(f"energy.{limit}", cfg.energy[limit])
+    learns = hasattr(find_target(plain(cfg.predictor), "predictor"), "predictor")
+    if "network" in cfg.association and not learns and cfg.train.steps != _usual_steps():
+        log.warning("train.steps is the predictor's. For the pair network: association.train.steps")
     neuron = plain(cfg.neuron)
     if neuron not in (named_settings("neuron", "lif"), plain(cfg.predictor).get("neuron")):
         log.warning("The neuron options have no effect: only SpikingMOT's predictors use them.")
     if cfg.search and cfg.split != "tune":
         raise InputError("A search may see only split=tune, so that the check half stays unseen.")
+
+
+def _usual_steps() -> int:
+    return OmegaConf.load(CONF / "config.yaml").train.steps
 
 
 def explain(error: Exception) -> str:

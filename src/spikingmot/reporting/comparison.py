@@ -13,6 +13,7 @@ _FIGURES = (
 )
 _NOTES = {
     "Δ HOTA": "Δ HOTA: against the first row, with a 95% paired bootstrap interval over sequences.",
+    "HOTA check": "HOTA check: on the half of the sequences that no threshold was tuned on.",
     "Step error": "Step error: 100 × (1 − IoU) of the predicted box with the next true one.",
     "mJ/frame": "mJ/frame: estimated from operation counts, without the detector.",
 }
@@ -36,6 +37,8 @@ def comparison(jobs: Iterable[tuple[Iterable[str], Metrics]]) -> Table:
         for options, runs in groups.items()
     ]
     figures = [name for name in _FIGURES if any(row[name] is not None for row in cells)]
+    if "HOTA check" in figures and all(row["HOTA check"] == row["HOTA"] for row in cells):
+        figures.remove("HOTA check")  # the whole split is the check half
     shown = columns(*varied, *figures)
     notes = [note for name, note in _NOTES.items() if name in shown]
     if any(len(runs) > 1 for runs in groups.values()):
