@@ -311,6 +311,9 @@ stages:
       - results/data/train.json
       - results/data/tune.json
       - src/spikingmot/data/augment.py
+      - src/spikingmot/data/crowd.py
+      - src/spikingmot/data/damage.py
+      - src/spikingmot/data/lens.py
       - src/spikingmot/data/synthetic.py
       - src/spikingmot/data/traffic.py
       - src/spikingmot/detectors/simulator.py
@@ -324,6 +327,7 @@ stages:
       - src/spikingmot/training/pairs.py
       - src/spikingmot/training/soap.py
       - conf/association/dense.yaml
+      - conf/dataset/crowd.yaml
       - conf/dataset/traffic.yaml
     outs:
       - results/recipes/pair_training.json: {cache: false}

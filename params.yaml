@@ -70,18 +70,17 @@ pairs:
   default: {recipe: default}
   without_dancetrack:
     recipe: default
-    options: association.train.steps=1500 association.train.scenes.dancetrack=0
-    seeds: [0]
+    options: association.train.steps=2000 association.train.scenes.dancetrack=0
   without_sportsmot:
     recipe: default
-    options: association.train.steps=1500 association.train.scenes.sportsmot=0
-    seeds: [0]
+    options: association.train.steps=2000 association.train.scenes.sportsmot=0
   without_mot17:
     recipe: default
-    options: association.train.steps=1500 association.train.scenes.mot17=0
-    seeds: [0]
+    options: association.train.steps=2000 association.train.scenes.mot17=0
   brief: {recipe: brief}
   brief_dense: {recipe: brief, options: association=dense}
+  brief_alone: {recipe: brief, options: association.network.rounds=0}
+  brief_unrepaired: {recipe: brief, options: association.train.vote_seconds=0.02}
 specialists: [dancetrack, sportsmot, mot17]  # each continues the same seed of `default`
 shipped: [default, dancetrack, sportsmot, mot17]
 
@@ -201,7 +200,7 @@ rows:
     plus_held_out:
       options: >-
         +recipe=default
-        association.weights=results/pairs/without_{dataset}/seed0
+        association.weights=results/pairs/without_{dataset}/seed{seed}
       benchmarks: [dancetrack, sportsmot, mot17, mot17_yolov10]
     brief:
       options: >-
@@ -212,6 +211,16 @@ rows:
       options: >-
         +recipe=brief association=dense
         association.weights=results/pairs/brief_dense/seed{seed}
+      benchmarks: [dancetrack]
+    brief_alone:
+      options: >-
+        +recipe=brief association.network.rounds=0
+        association.weights=results/pairs/brief_alone/seed{seed}
+      benchmarks: [dancetrack]
+    brief_unrepaired:
+      options: >-
+        +recipe=brief
+        association.weights=results/pairs/brief_unrepaired/seed{seed}
       benchmarks: [dancetrack]
   weak_detector:
     sort:

@@ -6,9 +6,10 @@ network:
   levels: 4  # spikes that a neuron can emit in a frame
 
 # The thresholds are from a small grid on the `tune` halves.
-min_logit: -0.75  # what a pair must beat
+min_logit: -2.0  # what a pair must beat
+wariness: 6.0  # and how much more, if its box is surely false
 birth_score: 0.15  # these three apply to the network's probability that a box is a real object
-confirm_score: 0.4
+confirm_score: 0.5
 report_score: 0.4
 confirm_hits: 1
 max_lost_seconds: 5.0

@@ -6,6 +6,5 @@ defaults:
   - override /association: spiking
 
 association:
-  min_logit: -2.0  # the cast is fixed, so a doubtful match is more often right than a new track
   train:
     steps: 1500

@@ -6,8 +6,7 @@ defaults:
   - override /association: spiking
 
 association:
-  min_logit: -2.0  # the cast is fixed, so a doubtful match is more often right than a new track
   train:
     start_from: default
-    steps: 8000
+    steps: 6000
     learning_rate: 0.005

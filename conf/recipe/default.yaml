@@ -9,7 +9,7 @@ association:
   train:
     steps: 10000
     augmentation: wide
-    scenes: {dancetrack: 1.6, sportsmot: 0.8, mot17: 1, traffic: 0.6, synthetic: 0.2}
+    scenes: {dancetrack: 1.6, sportsmot: 0.8, mot17: 0.8, crowd: 0.8, traffic: 0.6, synthetic: 0.1}
     detectors:
       dancetrack: {dataset: dancetrack, severity: [0.6, 1.5]}
       sportsmot: {dataset: sportsmot, severity: [0.7, 1.6]}

@@ -9,9 +9,9 @@ defaults:
 association:
   train:
     start_from: default
-    steps: 1200
+    steps: 2000
     learning_rate: 0.002
-    scenes: {mot17: 4, dancetrack: 0.5}
+    scenes: {mot17: 3, crowd: 1.5, dancetrack: 0.2}
     detectors:
       mot17: {dataset: mot17, severity: [1.0, 2.5]}
       weak: {dataset: mot17, source: yolov10, severity: [0.3, 0.8]}

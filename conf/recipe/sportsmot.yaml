@@ -6,7 +6,6 @@ defaults:
   - override /association: spiking
 
 association:
-  min_logit: -2.0  # the cast is fixed, so a doubtful match is more often right than a new track
   train:
     start_from: default
     steps: 2500

@@ -5,6 +5,7 @@ import pytest
 
 from spikingmot.boxes import is_proper
 from spikingmot.data.augment import MILD, WIDE, Augmentation
+from spikingmot.data.damage import Damage
 from spikingmot.data.sequence import BoxTable, Sequence
 
 PLAIN = Augmentation(mirror=0, reverse=0, change_speed=0, stretch=0, shift_half=0)
@@ -51,7 +52,21 @@ def test_shifting_and_overlaying_make_new_formations():
 
 def test_a_short_source_plays_back_and_forth():
     _, boxes = clip_of(PLAIN, length=7, source=parade(3))
-    assert boxes[:, 0, 0] == pytest.approx([200, 202, 204, 202, 200, 202, 204])
+    assert np.abs(np.diff(boxes[:, 0, 0])) == pytest.approx([2] * 6)
+    assert set(boxes[:, 0, 0].round()) == {200, 202, 204}
+
+
+def test_a_short_source_starts_anywhere():
+    clips = (PLAIN.clip([parade(3)], 7, np.random.default_rng(seed)) for seed in range(20))
+    assert {clip.objects.boxes[0, 0].round() for clip in clips} == {200, 202, 204}
+
+
+def test_whoever_had_left_a_source_that_turns_round_returns_as_another():
+    source = parade(5)
+    source = replace(source, truth=source.truth[(source.truth.ids > 0) | (source.truth.frames < 3)])
+    ids = PLAIN.clip([source], 80, np.random.default_rng(0)).objects.ids
+    *visits, a, b, c = sorted(np.bincount(ids))
+    assert (max(visits), a, b, c) == (3, 80, 80, 80)  # frames 2, 1, 2 of the source
 
 
 def test_a_crop_hides_objects_and_cuts_boxes_at_the_border():
@@ -69,7 +84,7 @@ def test_random_clips_are_well_formed(recipe):
     deserted = replace(parade(1), truth=parade(1).truth[:0])
     for _ in range(300):
         clip = recipe.clip([parade(), parade(2), deserted], 25, rng)
-        for table in (clip.objects, recipe.degrade(clip.objects, rng)):
+        for table in (clip.objects, recipe.damage.degrade(clip.objects, rng)):
             assert is_proper(table.boxes).all()
             assert set(table.frames) <= set(range(1, 26))
             assert len(set(zip(table.frames, table.ids, strict=True))) == len(table)
@@ -81,12 +96,14 @@ def test_degrading_has_the_stated_strength():
     clean = replace(parade().truth, scores=rng.uniform(0.1, 1, 1000))
 
     def degraded(**changes):
-        return replace(PLAIN, **changes).degrade(clean, rng)
+        return Damage(**changes).degrade(clean, rng)
 
     assert len(degraded(drop=1, drop_rate=(0.2, 0.2))) == pytest.approx(800, abs=40)
     assert len(degraded(raise_floor=1, floor=(0.1, 0.1))) == 900
     assert set(degraded(remove_scores=1).scores) == {-1}
     shifts = degraded(jitter=1, box_noise=(0.05, 0.05)).boxes - clean.boxes
     assert shifts[:, [1, 3]].mean(axis=1).std() == pytest.approx(0.05 * 50, rel=0.1)
+    dimmed = degraded(dim_objects=1).scores / clean.scores
+    assert len(np.unique(dimmed.round(9))) == 5  # one factor for each object
     warped = degraded(warp_scores=1, score_noise=(0, 0), score_power=(2, 2)).scores
     assert np.ptp(warped / clean.scores**2) < 1e-9

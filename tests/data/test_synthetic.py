@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from spikingmot.boxes import overlapping_pairs, paired_iou, to_cxcywh
+from spikingmot.data.crowd import generate_crowd
 from spikingmot.data.mot_format import check_identities
 from spikingmot.data.synthetic import Synthetic, generate_scene
 from spikingmot.detectors.files import DetectionFiles
@@ -34,6 +35,18 @@ def test_the_warps_are_the_true_camera_motion():
         pose = moving.warps[frame] @ np.vstack([pose, [0, 0, 1]])
         assert points[frame] @ pose.T == pytest.approx(seen[frame])
     assert np.abs(moving.warps[:, :, 2]).max() > 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_crowd_is_upright_and_moves_smoothly(seed):
+    truth = generate_crowd(seed, 20, 100).truth
+    check_identities(truth, "crowd")
+    shapes = to_cxcywh(truth.boxes)
+    assert 0.25 < np.median(shapes[:, 2] / shapes[:, 3]) < 0.6
+    order = np.argsort(truth.ids, kind="stable")
+    follows = (np.diff(truth.ids[order]) == 0) & (np.diff(truth.frames[order]) == 1)
+    overlaps = paired_iou(truth.boxes, order[:-1][follows], truth.boxes, order[1:][follows])
+    assert np.median(overlaps) > 0.75
 
 
 def test_objects_cross_and_detections_are_imperfect():

@@ -1,5 +1,7 @@
 """Each classical rule on a scene that it alone decides, and whole trackers against a peer."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import supervision as sv
@@ -14,6 +16,7 @@ from spikingmot.predictors.kalman import KalmanPredictor
 from spikingmot.predictors.still import NoMotion
 from spikingmot.tracking import classical
 from spikingmot.tracking.batch import track_sequences
+from spikingmot.tracking.life_cycle import LifeCycle
 from spikingmot.tracking.loop import TrackingLoop
 from spikingmot.tracking.model import load_model
 from spikingmot.tracking.scores import rescale
@@ -34,6 +37,13 @@ def play(association, *frames, predictor=None, fps=10):
 def test_a_low_score_keeps_an_active_track_but_finds_no_lost_one():
     high, low = [(0, 0.9)], [(0, 0.3)]
     assert play(classical.bytetrack(), high, low, [], low, high) == [[1], [1], [], [-1], [1]]
+
+
+def test_an_id_is_harder_to_earn_than_to_keep():
+    rules = LifeCycle(birth_score=0.2, confirm_hits=1, report_score=0.4, confirm_score=0.6)
+    frames = [[(0, score)] for score in (0.3, 0.5, 0.7, 0.5, 0.3)]
+    ids = play(replace(classical.sort(), life_cycle=rules), *frames)
+    assert ids == [[-1], [-1], [1], [1], [-1]]
 
 
 def test_a_later_track_needs_an_unbroken_run_of_hits():

@@ -12,6 +12,7 @@ from spikingmot.predictors.torch_runtime import TorchRunner
 from spikingmot.tracking.model import SHIPPED, SHIPPED_FOLDER
 from spikingmot.tracking.pairs import layout as at
 from spikingmot.tracking.pairs import scene
+from spikingmot.tracking.pairs.association import _weigh
 from spikingmot.tracking.pairs.candidates import FAR_TRACKS, NEW, rival_groups
 from spikingmot.tracking.pairs.features import FEATURE_MACS, FEATURES
 from spikingmot.tracking.pairs.network import PairNetwork, Rivalry
@@ -31,8 +32,10 @@ def test_surroundings_by_hand():
     back, front = [0.0, 0, 10, 20], [5, 10, 15, 30]
     around = scene.surroundings(np.array([back, front]), np.array([0.5, 0.9]), np.zeros(2, int))
     assert around[:, at.BEHIND].tolist() == [0.25, 0]
-    assert around[:, at.IN_FRONT].tolist() == [0, 0.25]
+    assert around[:, at.IN_FRONT].tolist() == [0, 0.25 * 0.5 / 0.6]  # the one behind may be false
     assert around[:, at.OCCLUDER_SIDE].tolist() == [0.5, 0]
+    assert around[:, at.ENCLOSED].tolist() == [0.25, 0]
+    assert around[:, at.OUTSCORED] == pytest.approx([0.25 * 0.4, 0])
     assert around[:, at.DUPLICATION] == pytest.approx([50 / 350, 0])
 
 
@@ -103,3 +106,11 @@ def test_only_the_first_layer_and_the_features_need_multiplying():
             network(torch.zeros(3, FEATURES), torch.arange(6).view(3, 2))
     assert counted.macs == 3 * (FEATURES * 4 + FEATURE_MACS)
     assert counted.sops == 3 * (4 * 2 * 4 + 4 * 1 * 2)
+
+
+@pytest.mark.parametrize(("real", "matched"), [(3.0, True), (-3.0, False)])
+def test_a_doubtful_match_is_made_with_a_real_box_only(real, matched):
+    # The price is -2 + 6 × 0.05 for the real box, and -2 + 6 × 0.95 for the false one.
+    answers = np.array([[0.0, real]], np.float32)
+    _, gains = _weigh(np.array([0]), np.array([0]), np.array([False]), answers, -2.0, 6.0)
+    assert gains[0] == pytest.approx(1.715 if matched else -3.715, abs=1e-3)

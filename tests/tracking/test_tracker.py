@@ -301,3 +301,19 @@ def test_one_stray_score_does_not_rescale_the_rest(model):
     feed(tracker, [A])
     feed(tracker, [A], 1, score=90)
     assert feed(tracker, [A, B]) == [1, 2]
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_a_faint_copy_of_a_box_gets_no_id(model):
+    tracker = Tracker(model)
+    for _ in range(30):
+        assert tracker.update([A, np.add(A, 3)], [0.9, 0.3]).tolist() == [1, -1]
+
+
+def test_a_flood_of_the_faintest_boxes_changes_no_id():
+    frames, rng = footage(5), np.random.default_rng(0)
+    tracker = Tracker()
+    for (boxes, scores), ids in zip(frames, run(Tracker(), frames), strict=True):
+        junk = boxes + rng.normal(0, 5, boxes.shape)
+        flooded = tracker.update([*boxes, *junk], [*scores, *[0.05] * len(junk)])
+        assert flooded.tolist() == ids + [-1] * len(junk)

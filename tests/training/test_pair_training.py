@@ -5,8 +5,10 @@ import pytest
 import torch
 
 from spikingmot.data.augment import WIDE, Augmentation
+from spikingmot.data.damage import Damage
+from spikingmot.data.lens import HEIGHT, WIDTH, project
 from spikingmot.data.sequence import NO_ID, BoxTable, Sequence
-from spikingmot.data.traffic import HEIGHT, WIDTH, _project, generate_street
+from spikingmot.data.traffic import generate_street
 from spikingmot.predictors.still import NoMotion
 from spikingmot.tracking.life_cycle import LifeCycle
 from spikingmot.tracking.loop import TrackingLoop
@@ -40,7 +42,7 @@ def test_a_recent_swap_is_to_be_undone_and_an_old_one_kept(since_swap, undoes):
         same = np.where(inputs["features"][:, 6] == -2, 3, 2)
         return {"logits": np.stack([same, same], axis=1, dtype=np.float32)}
 
-    apprentice = Apprentice(stay_put, 0.0, LifeCycle(0.5, 1), 1.0, np.random.default_rng(0))
+    apprentice = Apprentice(stay_put, 0.0, 0.0, LifeCycle(0.5, 1), 1.0, np.random.default_rng(0))
     loop = TrackingLoop(NoMotion(), apprentice, np.array([10.0]))
     boxes, zeros = np.array([[0.0, 0, 100, 100], [30, 0, 130, 100]]), np.zeros(2, int)
     for identities in [(1, 2)] * 30 + [(2, 1)] * since_swap:
@@ -89,14 +91,14 @@ def test_an_object_that_returns_late_can_count_as_new():
 def test_ghosts_leave_the_truth_and_score_less():
     objects = BoxTable.build([1] * 100, [[0, 0, 9, 9]] * 100, range(100))
     rng = np.random.default_rng(0)
-    real, found = Augmentation(add_ghosts=1).haunt(objects, objects, rng)
+    real, found = Damage(add_ghosts=1).haunt(objects, objects, rng)
     assert 0 < len(real) < 100
     assert found.ids[found.scores == 1].tolist() == real.ids.tolist()
 
 
 def test_projection_by_hand():
     corners = np.array([[[-1.0, -1.5, 10], [1, 0, 20]]])
-    box = _project(corners, np.zeros(1), np.zeros(1), 1000)
+    box = project(corners, np.zeros(1), np.zeros(1), 1000)
     assert box.tolist() == [[640 - 100, 360, 640 + 50, 360 + 150]]
 
 

@@ -1,16 +1,14 @@
-"""Random training clips cut from annotated sequences, and random damage to detections."""
+"""Random training clips cut from annotated sequences."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from spikingmot.arrays import Bools, Floats, Ints
-from spikingmot.boxes import displace
+from spikingmot.data.damage import Damage, Range, log_uniform
+from spikingmot.data.lens import cut_to_view
 from spikingmot.data.sequence import BoxTable, Sequence
 
-Range = tuple[float, float]
-
-MIN_VISIBLE = 0.3  # of an object's area, for it to count as in view
 MAX_ABSENCE = 0.7  # seconds out of view, after which an object may count as a new one
 
 
@@ -42,28 +40,16 @@ class Augmentation:
     cut_at_border: float = 0.7  # otherwise boxes reach beyond the frame, as in MOT17
     forget_leavers: float = 0.0  # an object that returns to the view is a new one, as on a street
 
-    jitter: float = 0.0
-    box_noise: Range = (0.0, 0.05)  # standard deviation, in box sides
-    warp_scores: float = 0.0
-    score_power: Range = (0.3, 4.0)
-    score_noise: Range = (0.0, 0.08)
-    remove_scores: float = 0.0
-    raise_floor: float = 0.0
-    floor: Range = (0.0, 0.15)  # the share of boxes, lowest scores first, that the user cuts off
-    drop: float = 0.0
-    drop_rate: Range = (0.0, 0.2)
-    add_ghosts: float = 0.0
-    ghost_share: Range = (0.05, 0.35)  # of the identities
-    ghost_score: Range = (0.15, 0.75)  # a factor on the scores of each ghost
+    damage: Damage = field(default_factory=Damage)  # to the detections of a clip
 
     def clip(self, sequences: list[Sequence], length: int, rng: np.random.Generator) -> Sequence:
         """`length` frames of true objects from a random place in a random sequence.
 
-        A source that is too short plays back and forth.
+        A source that is too short plays back and forth, and whoever had left it returns as another.
         """
         source = sequences[rng.integers(len(sequences))]
-        fps = round(_factor(self.fps, rng)) if rng.random() < self.change_fps else source.fps
-        speed = _factor(self.speed, rng) if rng.random() < self.change_speed else 1.0
+        fps = round(log_uniform(self.fps, rng)) if rng.random() < self.change_fps else source.fps
+        speed = log_uniform(self.speed, rng) if rng.random() < self.change_speed else 1.0
         seconds = np.arange(length) * speed / fps
         if rng.random() < self.reverse:
             seconds = seconds[::-1]
@@ -82,57 +68,18 @@ class Augmentation:
         if rng.random() < self.transpose:
             boxes, size = boxes[..., [1, 0, 3, 2]], size[::-1]
         if rng.random() < self.stretch:
-            size = size * [_factor(self.aspect, rng), 1]
+            size = size * [log_uniform(self.aspect, rng), 1]
         present = (boxes[..., 2] > boxes[..., 0]) & (boxes[..., 3] > boxes[..., 1])
         frames, columns = np.nonzero(present)
         ids = _visits(present, fps)[present] if rng.random() < self.forget_leavers else columns
         objects = BoxTable.build(frames + 1, boxes[frames, columns] * np.tile(size, 2), ids)
         return Sequence(source.name, length, fps, round(size[0]), round(size[1]), objects)
 
-    def haunt(
-        self, objects: BoxTable, detections: BoxTable, rng: np.random.Generator
-    ) -> tuple[BoxTable, BoxTable]:
-        """Turn some objects into ghosts, like reflections: detected faintly, and not to be tracked.
-
-        Returns the objects that stay real, and the detections, which carry their objects' ids.
-        """
-        if rng.random() >= self.add_ghosts or not len(detections) or detections.scores.min() < 0:
-            return objects, detections
-        # One more than there are identities: NO_ID reads the last, which is no ghost.
-        is_ghost = np.append(
-            rng.random(objects.ids.max(initial=0) + 1) < rng.uniform(*self.ghost_share), 0
-        )
-        factors = np.where(is_ghost, rng.uniform(*self.ghost_score, len(is_ghost)), 1)
-        faded = replace(detections, scores=detections.scores * factors[detections.ids])
-        return objects[is_ghost[objects.ids] == 0], faded
-
-    def degrade(self, detections: BoxTable, rng: np.random.Generator) -> BoxTable:
-        """The same detections as another, often worse, detector might give them."""
-        if len(detections) == 0:
-            return detections
-        boxes, scores = detections.boxes, detections.scores
-        keep = np.ones(len(detections), np.bool_)
-        scored = scores.min() >= 0
-        if rng.random() < self.jitter:
-            boxes = displace(boxes, rng.normal(0, rng.uniform(*self.box_noise), boxes.shape))
-        if scored and rng.random() < self.warp_scores:
-            noise = rng.normal(0, rng.uniform(*self.score_noise), len(scores))
-            scores = (scores + noise).clip(0.01, 1) ** _factor(self.score_power, rng)
-            scores = scores * rng.uniform(0.7, 1)
-        if rng.random() < self.raise_floor:
-            keep &= scores >= np.quantile(scores, rng.uniform(*self.floor))
-        if scored and rng.random() < self.remove_scores:
-            # Whoever throws scores away has used them to throw away the doubtful boxes first.
-            keep &= scores >= np.median(scores) / 2
-            scores = np.full(len(scores), -1.0)
-        if rng.random() < self.drop:
-            keep &= rng.random(len(keep)) >= rng.uniform(*self.drop_rate)
-        return replace(detections, boxes=boxes, scores=scores)[keep]
-
     def _play(self, source: Sequence, seconds: Floats, rng: np.random.Generator) -> Floats:
         """A (frames, objects, 4) scene, in frame sizes, with NaN where an object is absent."""
         offsets = (seconds * source.fps).round(6)
-        starts = rng.integers(max(source.length - np.ceil(offsets.max()), 1), size=2)
+        room = source.length - np.ceil(offsets.max())
+        starts = rng.integers(room if room > 0 else source.length, size=2)
         parity = int(rng.integers(2))
         if rng.random() < self.shift_half:
             halves = [(starts[0], parity), (starts[1], 1 - parity)]
@@ -151,7 +98,7 @@ class Augmentation:
         if not (moves or crops):
             return boxes
         length = len(boxes)
-        view = _factor(self.view, rng) if crops else 1.0
+        view = log_uniform(self.view, rng) if crops else 1.0
         centres = np.tile(0.5 + (1 - view) * rng.uniform(-0.5, 0.5, 2), (length, 1))
         views = np.full((length, 1), view)
         if moves:
@@ -160,8 +107,7 @@ class Augmentation:
             centres += rng.normal(0, view * rng.uniform(*self.shake), centres.shape)
             views *= np.exp(rng.uniform(*self.zoom) * _wander(length, fps, 1, rng))
         boxes = (boxes - np.tile(centres, 2)[:, None]) / views[:, None] + 0.5
-        inside = boxes.clip(0, 1)
-        visible = _area(inside) > MIN_VISIBLE * _area(boxes)
+        inside, visible = cut_to_view(boxes, 1, 1)
         kept = inside if rng.random() < self.cut_at_border else boxes
         return np.where(visible[..., None], kept, np.nan)
 
@@ -180,12 +126,15 @@ WIDE = Augmentation(
     move_camera=0.4,
     crop=0.3,
     forget_leavers=0.5,
-    jitter=0.4,
-    warp_scores=0.5,
-    remove_scores=0.1,
-    raise_floor=0.3,
-    drop=0.35,
-    add_ghosts=0.3,
+    damage=Damage(
+        jitter=0.4,
+        dim_objects=0.2,
+        warp_scores=0.4,
+        remove_scores=0.1,
+        raise_floor=0.3,
+        drop=0.35,
+        add_ghosts=0.3,
+    ),
 )
 """For a model that must cope with any footage and any detector."""
 
@@ -193,6 +142,7 @@ WIDE = Augmentation(
 def _resample(source: Sequence, times: Floats, parity: int | None) -> Floats:
     """Every object, or those with even or odd ids, at fractional frame indices from 0."""
     last = max(source.length - 1, 1)
+    turns = np.diff(times // last, prepend=times[0] // last) != 0
     times = last - np.abs(times % (2 * last) - last)
     before, after = np.floor(times).astype(np.int64), np.ceil(times).astype(np.int64)
     first, stop = before.min(), after.max() + 1
@@ -204,7 +154,18 @@ def _resample(source: Sequence, times: Floats, parity: int | None) -> Floats:
     boxes = np.full((stop - first, len(identities), 4), np.nan)
     boxes[objects.frames - 1 - first, columns] = objects.boxes
     start, end = boxes[before - first], boxes[after - first]
-    return start + (times - before)[:, None, None] * (end - start)
+    return _split_at_turns(start + (times - before)[:, None, None] * (end - start), turns)
+
+
+def _split_at_turns(boxes: Floats, turns: Bools) -> Floats:
+    """Give a new column to each object that is absent when the playback turns round."""
+    absent = np.isnan(boxes[..., 0])
+    frames, objects = np.nonzero(~absent)
+    lives = (absent & turns[:, None]).cumsum(axis=0)[frames, objects]
+    keys, columns = np.unique(lives * boxes.shape[1] + objects, return_inverse=True)
+    split = np.full((len(boxes), len(keys), 4), np.nan)
+    split[frames, columns] = boxes[frames, objects]
+    return split
 
 
 def _visits(present: Bools, fps: float) -> Ints:
@@ -221,11 +182,3 @@ def _wander(length: int, fps: float, axes: int, rng: np.random.Generator) -> Flo
     frequencies = rng.uniform(0.5, 3.0, (3, axes))  # radians a second
     phases = np.arange(length)[:, None, None] / fps * frequencies + rng.uniform(0, 7, (3, axes))
     return (np.sin(phases) / frequencies).sum(axis=1) / 1.5**0.5
-
-
-def _factor(limits: Range, rng: np.random.Generator) -> float:
-    return float(np.exp(rng.uniform(*np.log(limits))))
-
-
-def _area(boxes: Floats) -> Floats:
-    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])

@@ -8,17 +8,15 @@ across the road, y up and z along it.
 import numpy as np
 
 from spikingmot.arrays import Floats
+from spikingmot.data.lens import CORNERS, HEIGHT, WIDTH, cut_to_view, project
 from spikingmot.data.sequence import BoxTable, Sequence
 from spikingmot.data.synthetic import Synthetic
 
-WIDTH, HEIGHT = 1280, 720
 MIN_PIXELS = 28  # the geometric mean of the sides of the smallest box that is labelled
-MIN_VISIBLE = 0.3
 CAR, LORRY, PERSON = (1.8, 1.5, 4.3), (2.4, 3.0, 8.0), (0.6, 1.7, 0.6)
 LANE = 3.5
 # The camera's height, its downward tilt in radians, and its top speed.
 _MOUNTS = (((1.5, 1.9), (0.0, 0.03), 16.0), ((5, 12), (0.2, 0.5), 0.0), ((20, 50), (0.6, 1.5), 8.0))
-_CORNERS = np.array([[x, y, z] for x in (-0.5, 0.5) for y in (0, 1) for z in (-0.5, 0.5)])
 
 
 class Traffic(Synthetic):
@@ -49,12 +47,11 @@ def generate_street(seed: int, objects: int = 12, length: int = 400, fps: float 
             continue
         positions, sizes = _lane(lane, rng.uniform(0.2, 1.2) * objects, travel, seconds, rng)
         frames, ids = np.nonzero(np.abs(positions[..., 2] - travel[:, None] - 30) < 90)
-        corners = (positions[frames, ids] - camera[frames])[:, None] + _CORNERS * sizes[ids, None]
-        boxes = _project(corners, (aside + swerve)[frames], (tilt + bumps)[frames], focal)
-        inside = boxes.clip(0, [WIDTH, HEIGHT] * 2)
-        whole, shown = (np.prod(b[:, 2:] - b[:, :2], axis=1) for b in (boxes, inside))
-        table = BoxTable.build(frames + 1, inside, ids + count)
-        tables.append(table[shown > np.maximum(MIN_VISIBLE * whole, MIN_PIXELS**2)])
+        corners = (positions[frames, ids] - camera[frames])[:, None] + CORNERS * sizes[ids, None]
+        boxes = project(corners, (aside + swerve)[frames], (tilt + bumps)[frames], focal)
+        inside, visible = cut_to_view(boxes, WIDTH, HEIGHT)
+        is_large = np.prod(inside[:, 2:] - inside[:, :2], axis=1) > MIN_PIXELS**2
+        tables.append(BoxTable.build(frames + 1, inside, ids + count)[visible & is_large])
         count += len(sizes)
     return Sequence(f"street{seed}", length, fps, WIDTH, HEIGHT, BoxTable.merge(tables))
 
@@ -82,13 +79,3 @@ def _lane(
     sway = np.sin(rng.uniform(0.2, 1, count) * seconds[:, None]) * (not is_parked)
     across = lane * LANE + (1.0 if is_pavement else 0.25) * (rng.normal(size=count) + sway)
     return np.stack([across, np.zeros_like(along), along], axis=-1), sizes
-
-
-def _project(corners: Floats, pans: Floats, tilts: Floats, focal: float) -> Floats:
-    """The image boxes around (n, 8, 3) corners. One that reaches behind the camera is vast."""
-    x, y, z = np.moveaxis(corners, -1, 0)
-    pans, tilts = pans[:, None], tilts[:, None]
-    x, z = x * np.cos(pans) - z * np.sin(pans), x * np.sin(pans) + z * np.cos(pans)
-    y, z = y * np.cos(tilts) + z * np.sin(tilts), z * np.cos(tilts) - y * np.sin(tilts)
-    points = focal * np.stack([x, -y], axis=-1) / z.clip(1e-3)[..., None] + [WIDTH / 2, HEIGHT / 2]
-    return np.hstack([points.min(axis=1), points.max(axis=1)])

@@ -36,7 +36,8 @@ def check_association(cfg: DictConfig) -> None:
     if "network" not in settings:
         build(settings, "association")
         return
-    check_kind("association.min_logit", settings["min_logit"], float)
+    for name in ("min_logit", "wariness"):
+        check_kind(f"association.{name}", settings[name], float)
     for field in fields(LifeCycle):
         check_kind(f"association.{field.name}", settings[field.name], field.type)
     check_count("association.train.steps", settings["train"]["steps"])
@@ -70,7 +71,9 @@ def prepare_association(
         network = build(settings["network"], "association.network")
     life_cycle = LifeCycle(**{field.name: settings[field.name] for field in fields(LifeCycle)})
     runner = TorchRunner(network, ["logits"])
-    association = PairAssociation(runner, float(settings["min_logit"]), life_cycle)
+    association = PairAssociation(
+        runner, float(settings["min_logit"]), float(settings["wariness"]), life_cycle
+    )
     if not settings["weights"]:
         _train(cfg, predictor, runner, network, checkpoint_folder(job, "association"), run)
     if cfg.export or not settings["weights"]:

@@ -3,13 +3,15 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pytorch_lightning as pl
 import torch
 
 from spikingmot.arrays import Floats, Ints
-from spikingmot.data.augment import Augmentation, Range
+from spikingmot.data.augment import Augmentation
+from spikingmot.data.damage import Damage, Range
 from spikingmot.data.sequence import BoxTable, Sequence
 from spikingmot.detectors.simulator import Simulator
 from spikingmot.predictors.base import Predictor
@@ -20,7 +22,7 @@ from spikingmot.tracking.loop import TrackingLoop
 from spikingmot.training.pair_labels import Apprentice, Lesson, identify
 
 # Training tracks by these rules, so that a job's thresholds can change without a new network.
-MIN_LOGIT = -2.0
+MIN_LOGIT, WARINESS = -2.0, 4.0
 LIFE_CYCLE = LifeCycle(birth_score=0.2, confirm_hits=1, max_lost_seconds=5.0, confirm_score=0.5)
 
 CLIP_FRAMES = 400
@@ -28,6 +30,15 @@ BOXES_A_FRAME = 500  # over all the clips that advance together
 REPLAY_FRAMES = 1_600  # lessons are drawn from this many of the last frames
 PAIRS_A_BATCH = 2_048
 BLOCK = 256  # oneDNN compiles code for each new number of rows, so rows come in whole blocks
+
+
+class Take(NamedTuple):
+    """A clip, and how its detections are to be made."""
+
+    clip: Sequence
+    damage: Damage
+    simulator: Simulator
+    severity: float
 
 
 @dataclass(frozen=True)
@@ -44,20 +55,23 @@ class Footage:
     simulators: list[tuple[Simulator, Range]]
     share: float = 1.0
 
-    def sample(self, boxes: float, rng: np.random.Generator) -> Iterator[tuple[Sequence, BoxTable]]:
-        """Clips that hold about `boxes` objects a frame between them, with their detections."""
-        clips: list[Sequence] = []
+    def sample(self, boxes: float, rng: np.random.Generator) -> Iterator[Take]:
+        """Clips that hold about `boxes` objects a frame between them."""
         while boxes > 0:
-            clips.append(self.augmentation.clip(self.sequences, CLIP_FRAMES, rng))
-            boxes -= max(len(clips[-1].truth) / CLIP_FRAMES, 2)
-        choices = rng.integers(len(self.simulators), size=len(clips))
-        for index, (simulator, severities) in enumerate(self.simulators):
-            own = [clip for clip, choice in zip(clips, choices, strict=True) if choice == index]
-            severity = rng.uniform(*severities, len(own))
-            tables = simulator.simulate([clip.truth for clip in own], rng, severity)
-            for clip, table in zip(own, tables, strict=True):
-                objects, table = self.augmentation.haunt(clip.truth, table, rng)
-                yield replace(clip, truth=objects), self.augmentation.degrade(table, rng)
+            clip = self.augmentation.clip(self.sequences, CLIP_FRAMES, rng)
+            boxes -= max(len(clip.truth) / CLIP_FRAMES, 2)
+            simulator, severities = self.simulators[rng.integers(len(self.simulators))]
+            yield Take(clip, self.augmentation.damage, simulator, rng.uniform(*severities))
+
+
+def detect(takes: list[Take], rng: np.random.Generator) -> Iterator[tuple[Sequence, BoxTable]]:
+    """Each clip and its detections. A simulator does all its clips at once, which is faster."""
+    for simulator in dict.fromkeys(take.simulator for take in takes):
+        own = [take for take in takes if take.simulator is simulator]
+        tables = simulator.simulate([t.clip.truth for t in own], rng, [t.severity for t in own])
+        for (clip, damage, _, _), table in zip(own, tables, strict=True):
+            objects, table = damage.haunt(clip.truth, table, rng)
+            yield replace(clip, truth=objects), damage.degrade(table, rng)
 
 
 @dataclass(eq=False)
@@ -92,8 +106,9 @@ class Rollouts(pl.LightningDataModule):
 
     def _episode(self, rng: np.random.Generator) -> Iterator[Lesson]:
         boxes_a_share = BOXES_A_FRAME / sum(footage.share for footage in self.footage)
-        clips = [c for f in self.footage for c in f.sample(f.share * boxes_a_share, rng)]
-        apprentice = Apprentice(self._run, MIN_LOGIT, LIFE_CYCLE, self.vote_seconds, rng)
+        takes = [take for f in self.footage for take in f.sample(f.share * boxes_a_share, rng)]
+        clips = list(detect(takes, rng))
+        apprentice = Apprentice(self._run, MIN_LOGIT, WARINESS, LIFE_CYCLE, self.vote_seconds, rng)
         loop = TrackingLoop(self.predictor, apprentice, np.array([c.fps for c, _ in clips], float))
         labels = [identify(detections, clip.truth) for clip, detections in clips]
         for _, detections in interleave([table for _, table in clips], CLIP_FRAMES, labels):

@@ -13,6 +13,7 @@ from spikingmot.tracking.assignment import Matching, connected_groups
 from spikingmot.tracking.pairs import layout as at
 from spikingmot.tracking.pairs.association import REAL, SAME, PairAssociation, Pairs
 from spikingmot.tracking.pairs.candidates import NEW, rival_groups
+from spikingmot.tracking.pairs.network import MAX_LOGIT
 from spikingmot.tracking.tracks import STREAM, Detections, Tracks
 
 MIN_IOU = 0.3
@@ -137,7 +138,7 @@ def _vote(matches: Ints, identities: Floats, votes: Floats, labels: Floats) -> N
 @kernel
 def _errors(logits: Floats, groups: Ints, targets: Floats) -> Floats:
     """How far each pair's probabilities are from its targets."""
-    odds = np.exp(np.minimum(logits[:, SAME], 30)) * (targets[:, SAME] >= 0)
+    odds = np.exp(np.minimum(logits[:, SAME], MAX_LOGIT)) * (targets[:, SAME] >= 0)
     totals = np.ones(groups.size)
     for pair in range(len(odds)):
         totals[groups[pair, 0]] += odds[pair]

@@ -9,7 +9,7 @@ from spikingmot.reporting.table import Cell, Row, Table
 DATASETS = ("dancetrack", "sportsmot", "mot17")
 _SEARCHED = tuple(f"{name}_searched" for name in (*CLASSICAL, "kalman"))
 _PLUS = ("plus_default", "plus", "plus_camera", "plus_filled", "plus_repaired")
-_ABLATIONS = ("brief", "brief_dense")
+_ABLATIONS = ("brief", "brief_dense", "brief_alone", "brief_unrepaired")
 # The best published HOTA from boxes alone. Each method has its own detections.
 _QUOTED = {
     "dancetrack": {"C-TWiX, validation split": 60.4, "TDLP, test split": 67.8},
@@ -87,7 +87,7 @@ def _held_out(results: Results) -> Table:
     notes = [
         "The held-out networks follow the recipe of `default`, for fewer steps, without that "
         "dataset's scenes or simulated detectors. Δ HOTA is against the best classical tracker at "
-        "its defaults. A figure without ± is one seed's.",
+        "its defaults.",
         SPREAD_NOTE,
     ]
     shown = columns("Tracker", "HOTA", "Δ HOTA", "DetA", "AssA")

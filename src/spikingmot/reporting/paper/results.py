@@ -52,6 +52,8 @@ LABELS = {
     "plus_repaired": "SpikingMOT+, offline: ids repaired",
     "brief": "Pair network, brief",
     "brief_dense": "With real activations",
+    "brief_alone": "Without the rounds among rivals",
+    "brief_unrepaired": "Not taught to undo swaps",
     "dense": "Dense ANN",
     "dense_dropout": "Dropout",
     "dense_l1": "L1 sparsity",

@@ -28,9 +28,9 @@ from spikingmot.tracking.tracks import ID, Detections, Tracks
 # The network's two logits for a pair: they are one object; the detection is a real object.
 SAME, REAL = range(2)
 PLAIN_LOGIT = 8.0  # both, for a pair too plain to ask the network about
+MIN_SCORE = 0.1  # fainter boxes take no part: some detectors give floods of them, nearly all false
 DOUBTFUL_SCORE, GOOD_SCORE = 0.45, 0.6
-MAX_DUPLICATION = 0.3  # IoU with a box that scores higher
-ON_TRIAL, BELIEVED = 0.3, 0.5  # enough to start a track, and to give it an id
+APART, NEAR_COPY = 0.3, 0.8  # IoU with a box that scores higher
 
 
 class Pairs(NamedTuple):
@@ -48,15 +48,18 @@ class PairAssociation(Association):
     """Matches so that the total logit is largest.
 
     The life cycle judges a detection not by its score, but by the network's probability that it
-    is a real object.
+    is a real object and, if it is matched, rightly so.
 
     Args:
         runner: The pair network, from `features` and `groups` to `logits`.
         min_logit: What a pair must beat. Raise it to break tracks sooner than risk a wrong match.
+        wariness: What is added to that if the box is surely false. Leaving a real box unmatched
+            costs a new id, and leaving a false one costs nothing.
     """
 
     runner: Runner
     min_logit: float
+    wariness: float
     life_cycle: LifeCycle
 
     def open(self, fps: Floats) -> State:
@@ -92,13 +95,14 @@ class PairAssociation(Association):
             answers = self.runner({"features": features, "groups": groups})["logits"]
         else:
             answers = np.empty((0, 2), np.float32)
-        logits, gains = _weigh(rows, asked, obvious, answers, self.min_logit)
+        logits, gains = _weigh(rows, asked, obvious, answers, self.min_logit, self.wariness)
         matching = Matching(len(predicted), len(boxes))
         matching.assign(rows, columns, gains)
         matches = matching.detection_of_track
         reality = _conclude(*known, rows, columns, logits, matches, boxes, scores, around)
         if not unaided:
-            _safeguard(reality, matching.track_of_detection, tracks.life, scores, around)
+            owners, on_trial = matching.track_of_detection, float(self.life_cycle.birth_score)
+            _safeguard(reality, owners, tracks.life, scores, around, on_trial)
         return matches, reality, Pairs(rows, columns, features, groups, logits)
 
 
@@ -116,6 +120,8 @@ def _propose(
     unaided: bool,
 ) -> tuple[Ints, Ints, Ints, Bools, Floats, Ints, Floats]:
     """All that comes before the network, in one call."""
+    count, kept = len(scores), np.flatnonzero(scores >= MIN_SCORE)
+    boxes, scores, classes, streams = boxes[kept], scores[kept], classes[kept], streams[kept]
     guesses, ious = scene.first_guess(life, predicted, boxes, classes, streams)
     explained = scene.is_explained(guesses, ious, traits)
     scene.measure_motion(scenes, life, references, boxes, guesses, ious)
@@ -136,12 +142,14 @@ def _propose(
     features = pair_features(
         *pairs, references, traits, life, scenes, boxes, scores, streams, around
     )
-    return tracks, rows, asked, obvious, features, rival_groups(*pairs, len(life)), around
+    groups, around_all = rival_groups(*pairs, len(life)), np.zeros((count, at.SURROUNDINGS))
+    around_all[kept] = around
+    return tracks, kept[rows], asked, obvious, features, groups, around_all
 
 
 @kernel
 def _weigh(
-    tracks: Ints, asked: Ints, obvious: Bools, answers: Floats, min_logit: float
+    tracks: Ints, asked: Ints, obvious: Bools, answers: Floats, min_logit: float, wariness: float
 ) -> tuple[Floats, Floats]:
     """Every pair's logits, and its gain in the assignment."""
     logits = np.full((len(tracks), 2), PLAIN_LOGIT, np.float32)
@@ -150,7 +158,8 @@ def _weigh(
     gains = np.zeros(len(tracks))
     for pair, track in enumerate(tracks):
         if track != NEW:
-            gains[pair] = logits[pair, SAME] - min_logit
+            falsity = 1 / (1 + np.exp(logits[pair, REAL]))
+            gains[pair] = logits[pair, SAME] - min_logit - wariness * falsity
             if obvious[pair]:  # so small a gain decides only if both would be left unmatched
                 gains[pair] = max(gains[pair], 1e-6)
     return logits, gains
@@ -189,21 +198,25 @@ def _conclude(
             if tracks[pair] != NEW:
                 lead = logits[pair, SAME] - max(track_rival[tracks[pair]], rival[row])
                 doubts[tracks[pair]] = 1 / (1 + np.exp(lead))
+                reality[row] *= 1 - doubts[tracks[pair]]
     memory.remember(references, traits, life, scenes, matches, doubts, boxes, scores, around)
     return reality
 
 
 @kernel
-def _safeguard(reality: Floats, owners: Ints, life: Ints, scores: Floats, around: Floats) -> None:
+def _safeguard(
+    reality: Floats, owners: Ints, life: Ints, scores: Floats, around: Floats, on_trial: float
+) -> None:
     """Bound the network's verdicts by the scores, for detectors unlike those that it learned from.
 
     It judges a score against the scene's others, so it may doubt a good box among better ones, or
-    believe in clutter where there is nothing else.
+    believe in clutter where there is nothing else. `on_trial` starts a track, but earns no id.
     """
     for row, track in enumerate(owners):
-        if track < 0 and scores[row] < DOUBTFUL_SCORE:
-            reality[row] = min(reality[row], ON_TRIAL)
-        elif around[row, at.DUPLICATION] < MAX_DUPLICATION:
+        is_suspect = track < 0 or around[row, at.DUPLICATION] > NEAR_COPY
+        if is_suspect and scores[row] < DOUBTFUL_SCORE:
+            reality[row] = min(reality[row], on_trial)
+        elif around[row, at.DUPLICATION] < APART:
             is_known = track >= 0 and life[track, ID] != NO_ID
             if scores[row] >= (DOUBTFUL_SCORE if is_known else GOOD_SCORE):
-                reality[row] = max(reality[row], ON_TRIAL if track < 0 else BELIEVED)
+                reality[row] = max(reality[row], on_trial if track < 0 else 1.0)

@@ -15,7 +15,7 @@ NEAR, NEAR_TRACKS = 1.0, 4
 FAR, FAR_TRACKS = 1.0, 6
 FAR_GROWTH = 5.0  # further, per square root of the seconds since the track was seen
 PLAIN_IOU, PLAIN_SCORE = 0.7, 0.8
-_ANCHORS = (at.LAST, at.PREDICTED, at.CARRIED, at.STEADY, at.SETTLED)
+_ANCHORS = (at.LAST, at.PREDICTED, at.CARRIED, at.STEADY, at.CRUISING, at.SETTLED)
 
 
 @kernel

@@ -13,8 +13,8 @@ from spikingmot.tracking.tracks import HITS, ID, MISSES, STREAM
 
 PER_REFERENCE = 7
 OF_PAIR = at.REFERENCES * PER_REFERENCE + 7
-OF_TRACK = 30
-OF_DETECTION = 18
+OF_TRACK = 34
+OF_DETECTION = 20
 FEATURES = OF_PAIR + OF_TRACK + OF_DETECTION
 # An allowance for energy estimates: a feature takes up to 5 operations, and as many again cover
 # a pair's share of finding candidates and of updating the track's memory.
@@ -140,8 +140,12 @@ def _describe_track(
             _squash(2 * (scene[at.STATURE] - trait[at.USUAL_STATURE])),
             side,
             end,
-            _squash(0.2 / seconds * trait[at.STEADY_VELOCITY] / (x2 - x1)),
-            np.log(trait[at.STEADY_SPREAD]) / 2,
+            _squash(0.2 / seconds * trait[at.STEADY_FILTER + at.FILTER_VELOCITY] / (x2 - x1)),
+            np.log(trait[at.STEADY_FILTER + at.PLACE_VARIANCE]) / 2,
+            _squash(2 * trait[at.WEAVING]) - 1,
+            4 * trait[at.USUAL_SCORE] - 3,
+            4 * trait[at.PEAK_SCORE] - 3,
+            2 * trait[at.RECENT_DUPLICATION],
         )
     ):
         out[10 + column] = value
@@ -173,6 +177,8 @@ def _describe_detection(
             8 * scene[at.UNREST] - 1.2,
             _squash(scene[at.CHURN]) - 0.5,
             _squash((scene[at.COUNT] - scene[at.USUAL_COUNT]) / (scene[at.USUAL_COUNT] + 2)),
+            2 * around[row, at.ENCLOSED],
+            3 * around[row, at.OUTSCORED],
         )
     ):
         out[column] = value

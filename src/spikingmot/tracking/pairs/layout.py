@@ -5,10 +5,11 @@ LAST = 0  # the last detection, where it was
 PREDICTED = 1  # the motion predictor's box
 CARRIED = 2  # the last detection, moved on by the scene's motion and the track's own
 STEADY = 3  # a Kalman filter that moves with the scene, and distrusts occluded boxes
-RECENT = 4  # running means, moved with the scene; the slower two learn little from occluded boxes
-SETTLED = 5
-USUAL = 6
-REFERENCES = 7
+CRUISING = 4  # the same, but slow to change course
+RECENT = 5  # running means, moved with the scene; the slower two learn little from occluded boxes
+SETTLED = 6
+USUAL = 7
+REFERENCES = 8
 MEAN_SECONDS = (0.25, 1.0, 5.0)  # of RECENT, SETTLED and USUAL
 
 # `memory["traits"]` is (tracks, TRAITS). Lengths are in box sides unless marked.
@@ -23,9 +24,13 @@ AGE = 19  # time matched
 ATTENDANCE = 20  # the share of recent frames with a match
 SETTLED_STATURE, USUAL_STATURE = 21, 22  # the scene's STATURE, averaged as those boxes are
 SETTLED_WEIGHT, USUAL_WEIGHT = 23, 24  # how much those means have seen
-STEADY_VELOCITY = 25  # of the centre, in pixels a frame
-STEADY_SPREAD = 27  # its variance, their covariance and the velocity's variance, in clear errors
-TRAITS = 30
+PEAK_SCORE, RECENT_DUPLICATION = 25, 26
+WEAVING = 27  # how far detections have been from CRUISING
+STEADY_FILTER, CRUISING_FILTER = 28, 33  # where each filter's columns begin
+TRAITS = 38
+# A filter's columns: the centre's velocity in pixels a frame; then the centre's variance, their
+# covariance and the velocity's variance, in clear errors.
+FILTER_VELOCITY, PLACE_VARIANCE, COVARIANCE, VELOCITY_VARIANCE = 0, 2, 3, 4
 
 # `scene["state"]` is (streams, SCENE_COLUMNS).
 FRAME_SECONDS = 0
@@ -40,5 +45,5 @@ COUNT, USUAL_COUNT = 13, 14  # the sum of the frame's scores, and its running me
 SCENE_COLUMNS = 15
 
 # Columns of the array that describes each detection's place among the others.
-BEHIND, IN_FRONT, OCCLUDER_SIDE, DUPLICATION, NEIGHBOURS = range(5)
-SURROUNDINGS = 5
+BEHIND, IN_FRONT, OCCLUDER_SIDE, DUPLICATION, NEIGHBOURS, ENCLOSED, OUTSCORED = range(7)
+SURROUNDINGS = 7

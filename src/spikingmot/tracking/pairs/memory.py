@@ -4,11 +4,14 @@ import numpy as np
 
 from spikingmot.arrays import Floats, Ints, kernel
 from spikingmot.tracking.pairs import layout as at
+from spikingmot.tracking.pairs.candidates import distance
 from spikingmot.tracking.tracks import MISSES, STREAM
 
 VELOCITY_SECONDS, DRIFT_SECONDS = 0.08, 0.5
 COAST_SECONDS = 0.5  # how long a lost track keeps moving
-AGILITY = 60.0  # the STEADY filter's velocity variance a second, in clear errors² per second²
+# Each Kalman filter's box and columns; its velocity's variance a second, in clear errors² per
+# second²; and the seconds over which that velocity fades.
+FILTERS = ((at.STEADY, at.STEADY_FILTER, 60.0, 1.5), (at.CRUISING, at.CRUISING_FILTER, 2.0, 20.0))
 
 
 @kernel
@@ -33,7 +36,9 @@ def new_memory(
         traits[row, at.SURPRISE : at.SURPRISE + 4] = 0.05
         traits[row, at.AGE] = scenes[stream, at.FRAME_SECONDS]
         traits[row, at.ATTENDANCE] = 1.0
-        traits[row, at.STEADY_SPREAD] = traits[row, at.STEADY_SPREAD + 2] = 1.0
+        traits[row, at.PEAK_SCORE], traits[row, at.WEAVING] = scores[row], 0.1
+        for _, first, _, _ in FILTERS:
+            traits[row, first + at.PLACE_VARIANCE] = traits[row, first + at.VELOCITY_VARIANCE] = 1.0
     return references, traits
 
 
@@ -50,7 +55,8 @@ def carry_forward(
             growth = max((high - low) / 4, -size / 4)  # sizes change less steadily than places
             for edge, sign in ((axis, -1), (axis + 2, 1)):
                 references[track, at.PREDICTED, edge] = predicted[track, edge]
-                references[track, at.STEADY, edge] += traits[track, at.STEADY_VELOCITY + axis]
+                for reference, first, _, _ in FILTERS:
+                    references[track, reference, edge] += traits[track, first + axis]
                 references[track, at.CARRIED, edge] += (low + high) / 2 + sign * growth
                 for reference in range(at.CARRIED, at.REFERENCES):
                     references[track, reference, edge] += shift
@@ -75,7 +81,8 @@ def remember(
         trait = traits[track]
         trait[at.ATTENDANCE] += _rate(seconds, 1.0) * ((row >= 0) - trait[at.ATTENDANCE])
         trait[at.STALENESS] += seconds
-        _loosen(trait, seconds)
+        for _, first, agility, fading in FILTERS:
+            _loosen(trait[first:], seconds, agility, fading)
         if row < 0:
             _coast(trait, seconds)
             continue
@@ -83,7 +90,10 @@ def remember(
         hidden, hiding = around[row, at.BEHIND], around[row, at.IN_FRONT]
         clarity = max((1 - hidden) ** 2 * (1 - hiding / 2) * (1 - doubts[track]), 0.02)
         _follow(references[track], trait, boxes[row], frames, seconds)
-        _steady(references[track], trait, boxes[row], clarity)
+        weaving = min(distance(references, track, at.CRUISING, boxes, row), 1.0)
+        trait[at.WEAVING] += _rate(seconds, 1.0) * (weaving - trait[at.WEAVING])
+        for reference, first, _, _ in FILTERS:
+            _correct(references[track, reference], trait[first:], boxes[row], clarity)
         _average(references[track], trait, boxes[row], clarity, frames, scene)
 
         recently = _rate(seconds, at.MEAN_SECONDS[0])
@@ -92,6 +102,9 @@ def remember(
         trait[at.RECENT_SCORE] += recently * (scores[row] - trait[at.RECENT_SCORE])
         usually = _rate(seconds, min(trait[at.AGE], 2.0))
         trait[at.USUAL_SCORE] += usually * (scores[row] - trait[at.USUAL_SCORE])
+        trait[at.PEAK_SCORE] = max(trait[at.PEAK_SCORE] * (1 - _rate(seconds, 20.0)), scores[row])
+        duplication = around[row, at.DUPLICATION] - trait[at.RECENT_DUPLICATION]
+        trait[at.RECENT_DUPLICATION] += _rate(seconds, min(trait[at.AGE], 1.0)) * duplication
         trait[at.RECENTLY_HIDDEN] += recently * (hidden - trait[at.RECENTLY_HIDDEN])
         trait[at.STALENESS] *= 1 - clarity**2
         trait[at.DOUBT] = doubts[track]
@@ -128,28 +141,29 @@ def _follow(references: Floats, trait: Floats, box: Floats, frames: int, seconds
 
 
 @kernel
-def _loosen(trait: Floats, seconds: float) -> None:
-    """The STEADY filter's uncertainty grows by a frame, and its velocity fades."""
-    place, both, speed = at.STEADY_SPREAD, at.STEADY_SPREAD + 1, at.STEADY_SPREAD + 2
-    kept = 1 - _rate(seconds, 1.5)
-    trait[place] += 2 * trait[both] + trait[speed]
-    trait[both] = kept * (trait[both] + trait[speed])
-    trait[speed] = kept**2 * trait[speed] + AGILITY * seconds**3
-    trait[at.STEADY_VELOCITY] *= kept
-    trait[at.STEADY_VELOCITY + 1] *= kept
+def _loosen(state: Floats, seconds: float, agility: float, fading: float) -> None:
+    """A filter's uncertainty grows by a frame, and its velocity fades."""
+    place, both, speed = at.PLACE_VARIANCE, at.COVARIANCE, at.VELOCITY_VARIANCE
+    kept = 1 - _rate(seconds, fading)
+    state[place] += 2 * state[both] + state[speed]
+    state[both] = kept * (state[both] + state[speed])
+    state[speed] = kept**2 * state[speed] + agility * seconds**3
+    state[at.FILTER_VELOCITY] *= kept
+    state[at.FILTER_VELOCITY + 1] *= kept
 
 
 @kernel
-def _steady(references: Floats, trait: Floats, box: Floats, clarity: float) -> None:
-    place, both, speed = at.STEADY_SPREAD, at.STEADY_SPREAD + 1, at.STEADY_SPREAD + 2
-    spread = trait[place] + 1 / clarity**2
-    gain, velocity_gain = trait[place] / spread, trait[both] / spread
-    trait[speed] -= velocity_gain * trait[both]
-    trait[place], trait[both] = (1 - gain) * trait[place], (1 - gain) * trait[both]
+def _correct(estimate: Floats, state: Floats, box: Floats, clarity: float) -> None:
+    """Move a filter's box and velocity towards a detection, the less the more it is hidden."""
+    place, both, speed = at.PLACE_VARIANCE, at.COVARIANCE, at.VELOCITY_VARIANCE
+    spread = state[place] + 1 / clarity**2
+    gain, velocity_gain = state[place] / spread, state[both] / spread
+    state[speed] -= velocity_gain * state[both]
+    state[place], state[both] = (1 - gain) * state[place], (1 - gain) * state[both]
     for edge in range(4):
-        error = box[edge] - references[at.STEADY, edge]
-        references[at.STEADY, edge] += gain * error
-        trait[at.STEADY_VELOCITY + edge % 2] += velocity_gain * error / 2
+        error = box[edge] - estimate[edge]
+        estimate[edge] += gain * error
+        state[at.FILTER_VELOCITY + edge % 2] += velocity_gain * error / 2
 
 
 @kernel

@@ -10,6 +10,7 @@ from spikingmot.tracking.tracks import MISSES, STREAM
 
 ESTABLISHED_SECONDS = 0.5
 SCENE_SECONDS = 5.0  # the memory of the scene's running means
+SOLID_SCORE = 0.6  # a box that scores less may be false, and hides others only in part
 MAX_STEP = 0.3  # box heights a frame; one wrong guess must not move the whole scene
 
 
@@ -29,7 +30,8 @@ def surroundings(boxes: Floats, scores: Floats, streams: Ints) -> Floats:
         row, other = rows[pair], others[pair]
         if row == other:
             continue
-        share = intersection(boxes, row, boxes, other) / area(boxes, row)
+        covered = intersection(boxes, row, boxes, other) / area(boxes, row)
+        share = covered * min(scores[other] / SOLID_SCORE, 1.0)
         around[row, at.NEIGHBOURS] += share
         if boxes[other, 3] <= boxes[row, 3]:
             around[row, at.IN_FRONT] = max(around[row, at.IN_FRONT], share)
@@ -37,9 +39,12 @@ def surroundings(boxes: Floats, scores: Floats, streams: Ints) -> Floats:
             offset = boxes[other, 0] + boxes[other, 2] - boxes[row, 0] - boxes[row, 2]
             widths = boxes[other, 2] - boxes[other, 0] + boxes[row, 2] - boxes[row, 0]
             around[row, at.BEHIND], around[row, at.OCCLUDER_SIDE] = share, offset / widths
-        if scores[other] >= scores[row]:
+        if scores[other] > scores[row]:
             overlap = iou(boxes, row, boxes, other)
             around[row, at.DUPLICATION] = max(around[row, at.DUPLICATION], overlap)
+            around[row, at.ENCLOSED] = max(around[row, at.ENCLOSED], covered)
+            lead = covered * (scores[other] - scores[row])
+            around[row, at.OUTSCORED] = max(around[row, at.OUTSCORED], lead)
     return around
 
 
@@ -107,7 +112,10 @@ def measure_motion(
 def update_statistics(
     scenes: Floats, boxes: Floats, scores: Floats, streams: Ints, explained: Bools, ious: Floats
 ) -> None:
-    """Fold a frame into the running means by which a network adapts to footage and detector."""
+    """Fold a frame into the running means by which a network adapts to footage and detector.
+
+    Boxes count by their scores, so that it matters little where the detector cuts those off.
+    """
     start = 0
     for stop in range(1, len(boxes) + 1):
         if stop < len(boxes) and streams[stop] == streams[start]:
@@ -117,17 +125,19 @@ def update_statistics(
         rate = min(scene[at.FRAME_SECONDS] / min(scene[at.ELAPSED], SCENE_SECONDS), 1.0)
         scene[at.COUNT] = scores[start:stop].sum()
         scene[at.USUAL_COUNT] += rate * (scene[at.COUNT] - scene[at.USUAL_COUNT])
-        scene[at.MEAN_SCORE] += rate * (scene[at.COUNT] / (stop - start) - scene[at.MEAN_SCORE])
+        mean_score = (scores[start:stop] ** 2).sum() / scene[at.COUNT]
+        scene[at.MEAN_SCORE] += rate * (mean_score - scene[at.MEAN_SCORE])
         spread = unrest = churn = 0.0
         for row in range(start, stop):
-            spread += abs(scores[row] - scene[at.MEAN_SCORE])
-            unrest += min(1 - ious[row], 0.5)
-            churn += not explained[row]
+            weight = scores[row] / scene[at.COUNT]
+            spread += weight * abs(scores[row] - scene[at.MEAN_SCORE])
+            unrest += weight * min(1 - ious[row], 0.5)
+            churn += weight * (not explained[row])
             for edge in range(2):
                 low, high = at.EXTENT + edge, at.EXTENT + edge + 2
                 scene[low] = min(scene[low], boxes[row, edge])
                 scene[high] = max(scene[high], boxes[row, edge + 2])
-        scene[at.SCORE_SPREAD] += rate * (spread / (stop - start) - scene[at.SCORE_SPREAD])
-        scene[at.UNREST] += rate * (unrest / (stop - start) - scene[at.UNREST])
-        scene[at.CHURN] += rate * (churn / (stop - start) - scene[at.CHURN])
+        scene[at.SCORE_SPREAD] += rate * (spread - scene[at.SCORE_SPREAD])
+        scene[at.UNREST] += rate * (unrest - scene[at.UNREST])
+        scene[at.CHURN] += rate * (churn - scene[at.CHURN])
         start = stop
