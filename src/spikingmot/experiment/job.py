@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -84,20 +86,34 @@ def _run_tracker(
     predictor, motion_network = prepare_predictor(cfg, folder, run)
     association, pair_network = prepare_association(cfg, predictor, folder, run)
     log.info(f"Tracking {len(inputs.sequences)} sequences of {inputs.dataset.name} {cfg.split}")
-    tracks, fps = _track(inputs, predictor, association)
-    if cfg.search:
-        return tracks, {}
+    with _accelerated(motion_network, cfg):
+        tracks, fps = _track(inputs, predictor, association)
+        if cfg.search:
+            return tracks, {}
+        error = prediction_error(predictor, inputs.sequences, detections)
     from spikingmot.experiment.cost import count_cost  # loads torch, which a trial may not need
 
     networks: list[Any] = [net for net in (motion_network, pair_network) if net is not None]
     measures = {
-        "prediction_error": prediction_error(predictor, inputs.sequences, detections),
+        "prediction_error": error,
         "fps": fps,
         **count_cost(cfg, inputs, predictor, association, networks),
     }
     if cfg.export:
         _export(folder, predictor, motion_network, association, pair_network)
     return tracks, measures
+
+
+@contextmanager
+def _accelerated(network: MotionNetwork | None, cfg: DictConfig) -> Iterator[None]:
+    """Lend `network` to the GPU, if there is one. Counting and export want it on the CPU."""
+    if network is not None and cfg.train.get("accelerator") != "cpu":
+        import torch
+
+        network.to("cuda" if torch.cuda.is_available() else "cpu")
+    yield
+    if network is not None:
+        network.cpu()
 
 
 def _track(
