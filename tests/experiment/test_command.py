@@ -26,7 +26,7 @@ ROOT = Path(__file__).parents[2]
         ("neuron._target_=absent.Neuron", "Error loading 'absent.Neuron'"),
         ("predictor._target_=absent.Model", "Error loading 'absent.Model'"),
         ("split=test", "The choices are train, val, tune, check."),
-        ("train.datasets=[mot18]", "Choose from dancetrack, folder, mot17"),
+        ("train.datasets=[mot18]", "Choose from crowd, dancetrack, folder, mot17"),
         ("search=true", "A search may see only split=tune"),
         ("weights=nowhere", "best.ckpt is missing"),
         ("tracks=nowhere", "nowhere is not a folder."),
