@@ -178,7 +178,7 @@ def test_an_interruption_leaves_no_output(cli, boxes, tmp_path, monkeypatch):
         ("in -o in/../in", "never overwritten"),
         ("in/a.txt -o in", "not an ordinary file"),
         ("in -o link.txt", "never overwritten"),
-            ("in -o link.txt/out", "is a file, not a folder"),
+        ("in -o link.txt/out", "is a file, not a folder"),
         ("absent.txt -o out.txt", "Cannot read absent.txt"),
         ("in -o out --fps 0", "fps must be above 0"),
         ("in -o out --model bytetrak", "bytetrack"),

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pytest
@@ -73,6 +74,18 @@ def test_a_track_survives_dropped_frames(model):
     tracker = Tracker(model)
     for frame in [*range(1, 21), 27]:
         assert feed(tracker, [np.add(A, [10 * frame, 0] * 2)], 1, frame=frame) == [1]
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+@pytest.mark.parametrize("score", [0.9, None])
+@pytest.mark.parametrize("onlookers", [[], [[x, 400, x + 50, 500] for x in (100, 300, 500)]])
+def test_an_object_in_the_open_keeps_its_id_at_any_steady_speed(model, score, onlookers):
+    for speed, gap in product((0, 5, 10, 20), (0, 3, 6, 12)):
+        tracker = Tracker(model)
+        for frame in [*range(1, 21), *range(21 + gap, 31 + gap)]:
+            boxes = [np.add(A, [speed * frame, 0] * 2), *onlookers]
+            ids = tracker.update(boxes, score and [score] * len(boxes), frame=frame)
+            assert ids[0] == 1, (speed, gap, frame)
 
 
 @both_kinds

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spikingmot.arrays import Bools, Floats, Ints, kernel
-from spikingmot.boxes import warp_boxes
+from spikingmot.boxes import iou, warp_boxes
 from spikingmot.data.sequence import NO_ID
 from spikingmot.predictors.base import State
 from spikingmot.predictors.runtime import Runner
@@ -30,6 +30,7 @@ SAME, REAL = range(2)
 PLAIN_LOGIT = 8.0  # both, for a pair too plain to ask the network about
 MIN_SCORE = 0.1  # fainter boxes take no part: some detectors give floods of them, nearly all false
 DOUBTFUL_SCORE, GOOD_SCORE = 0.45, 0.6
+ALONE_IOU = 0.3  # enough to continue a track, for a good box that touches no other
 APART, NEAR_COPY = 0.3, 0.8  # IoU with a box that scores higher
 
 
@@ -135,9 +136,11 @@ def _propose(
         asked = open_questions(tracks, rows, life, guesses, ious, scores)
     obvious = np.zeros(len(tracks), np.bool_)
     for pair in range(0 if unaided else len(tracks)):
-        row = rows[pair]
-        is_close = tracks[pair] == guesses[row] and ious[row] > PLAIN_IOU
-        obvious[pair] = is_close and scores[row] >= DOUBTFUL_SCORE
+        track, row = tracks[pair], rows[pair]
+        if track != NEW and scores[row] >= GOOD_SCORE and around[row, at.NEIGHBOURS] == 0:
+            obvious[pair] = iou(predicted, track, boxes, row) > ALONE_IOU
+        elif track == guesses[row] and scores[row] >= DOUBTFUL_SCORE:
+            obvious[pair] = ious[row] > PLAIN_IOU
     pairs = tracks[asked], rows[asked]
     features = pair_features(
         *pairs, references, traits, life, scenes, boxes, scores, streams, around
