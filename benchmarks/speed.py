@@ -8,6 +8,7 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy starts its threads
 
 import argparse
+import gc
 import subprocess
 import sys
 import time
@@ -58,10 +59,12 @@ def run(name: str, video: Video) -> tuple[list[float], BoxTable]:
     contender, frames = contenders.start(name, video[0].fps), frames_of(video)
     calls = [contender.arguments(*frame) for frame in frames]
     seconds, results = [], []
+    gc.disable()  # or a tracker that returns many objects pays for our keeping them
     for arguments in calls:
         begun = time.thread_time()  # leaves out the turns of other programs
         results.append(contender.update(*arguments))
         seconds.append(time.thread_time() - begun)
+    gc.enable()
     found = [contender.tracks(result, f[0]) for result, f in zip(results, frames, strict=True)]
     ids, boxes = (np.concatenate(column) for column in zip(*found, strict=True))
     numbers = np.repeat(np.arange(len(found)) + 1, [len(own) for own, _ in found])
